@@ -53,6 +53,10 @@ nav:
       - guides/check-an-agents-work.md
       - guides/keep-configuration-in-git.md
       - guides/erase-data.md
+      - guides/host-customers.md
+      - guides/roll-out-a-template.md
+      - guides/share-a-model-and-bill-for-it.md
+      - guides/act-as-each-user.md
   - Explanations:
       - explanations/the-way-of-a-call.md
       - explanations/guarantees.md

@@ -61,7 +61,8 @@ class Stage:
 
 
 @contextmanager
-def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[Stage]:
+def installation(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[tuple[Api, FakeModel]]:
+    """Yield the operator's API of a server with no tenant, and the model's stand-in."""
     print("The model is a scripted stand-in, not Claude.\n")
     environment = {
         name: value
@@ -74,14 +75,20 @@ def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[S
         FakeModel(script) as model,
         running_stack(Path(data), "127.0.0.1", find_free_port(), environment=environment) as stack,
     ):
-        tenant = Api(stack.url, stack.operator_key).post(
+        yield Api(stack.url, stack.operator_key), model
+
+
+@contextmanager
+def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[Stage]:
+    with installation(script, shell=shell) as (operator, model):
+        tenant = operator.post(
             "/tenants",
             name="Example",
             slug="example",
             admin_email="admin@example.com",
             allowed_networks=["127.0.0.1/32"],
         )
-        admin = Api(stack.url, tenant["admin_key"])
+        admin = Api(operator.url, tenant["admin_key"])
         admin.post("/credentials", name="model", value=model.key)
         admin.post("/model-providers", name="model", credential="model", base_url=model.url)
         yield Stage(admin, add_reviewer(admin, "reviewer@example.com"))

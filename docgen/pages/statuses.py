@@ -25,6 +25,7 @@ _RUNS = {
     "running": "A worker is executing the run, or an outside agent's session is open.",
     "waiting_for_approval": "The run waits for the approvals in `waiting_on`.",
     "waiting_for_input": "The run waits for an answer to the agent's `question`.",
+    "waiting_for_connection": "The run waits for its `user` to connect an account. `waiting_on` has the link.",
     "paused": "The tool, agent or tenant in `waiting_on` is paused, or the tenant is held after a restore.",
     "needs_human": "The run has stopped, and a person can resume it.",
     "completed": "Final. `outcome` is `success` or `partial` and `output` has the result, except in a session.",

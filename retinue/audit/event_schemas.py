@@ -23,7 +23,7 @@ _TYPES: list[tuple[Schema, str]] = [
         "imported in_progress item items new outages pending removed restored_from round segment size sprint step "
         "takeovers tool_version total trials version versions plan.updated:skipped agent.rolled_back:to",
     ),
-    ({"type": "integer"}, "codes_left"),
+    ({"type": "integer"}, "from_version codes_left"),
     ({"type": "number"}, "score score_was"),
     (
         {"type": "boolean"},
@@ -34,7 +34,7 @@ _TYPES: list[tuple[Schema, str]] = [
         _OBJECT,
         "after arguments before changes context counts limits lowered_limits metadata response_headers rule usage",
     ),
-    ({"type": "array", "items": _TEXT}, "admins approvers criteria granted groups involved messages"),
+    ({"type": "array", "items": _TEXT}, "admins approvers criteria drafted kept granted groups involved messages"),
     ({"type": "array", "items": _OBJECT}, "cannot_undo confirmed files result_files reviewers scores skipped"),
     ({"type": "array", "items": _refer("WaitingOn")}, "waiting_on"),
     ({"type": "array", "items": _refer("Task")}, "tasks"),
@@ -46,7 +46,7 @@ _NULLABLE = (
     "result_sha256 round score_was sprint stop_category stop_detail stop_reason superseded_by tool_version user "
     "tool_call.*:tool preview.*:tool reconcile.*:tool tool_call.started:approval approval.approved:arguments "
     "evaluation.*:tool_call eval_run.*:passed model.replied:text model_provider.tested:error run.resumed:limits "
-    "run.resumed:after"
+    "run.resumed:after template.applied:from_version"
 )
 
 _IN_WEBHOOKS = {

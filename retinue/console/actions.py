@@ -163,8 +163,8 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions(
         "tools",
         "a tool",
-        "name description arguments example http.method http.url http.auth.credential http.auth.header risk "
-        "side_effects.access side_effects.reversible side_effects.summary",
+        "name description arguments example http.method http.url http.auth.credential http.auth.oauth_app "
+        "http.auth.header risk side_effects.access side_effects.reversible side_effects.summary",
         "No agent can call it any more.",
         intro="A tool is one thing that an agent can do in your systems, such as refunding an order.",
         exclude="arguments.previous_name",
@@ -246,6 +246,24 @@ ACTIONS: dict[str, Action] = {
         applies=lambda member: member["totp_enabled_at"],
     ),
     **_make_crud_actions("api_keys", "a key", on_deleting="It stops working at once.", reply_template="secret"),
+    **_make_crud_actions(
+        "oauth_apps",
+        "an OAuth app",
+        "name client_id credential authorize_url token_url origins scope mcp_url",
+        "Every user's connection to it is deleted too. It can be deleted only once no tool or import uses it.",
+        intro="Register Retinue with the other system, and store the client secret as a credential. For an MCP "
+        "server, a name and the server's URL may be enough.",
+    ),
+    "connections.create": Action(
+        "Connect a user",
+        "Added.",
+        "You get a link to send to the user, unless you give tokens that you already have.",
+        main_fields="app user",
+    ),
+    "connections.update": Action("Replace the tokens"),
+    "connections.delete": Action(
+        "Delete", "Deleted.", "The tokens are deleted, and the user is asked again when needed.", is_destructive=True
+    ),
     **_make_crud_actions(
         "credentials",
         "a credential",
@@ -356,6 +374,17 @@ ACTIONS: dict[str, Action] = {
         intro="Your HTTP tools use this secret to check that a request came from Retinue. The old secret keeps "
         "working until the overlap ends.",
         reply_template="secret",
+    ),
+    "tenant_template.stop": Action(
+        "Stop following",
+        "The operator can no longer change your configuration.",
+        "Your agents, tools and rules stay as they are, and get no more updates. You can follow the template again.",
+    ),
+    "tenant_template.follow": Action(
+        "Follow the template",
+        "You now follow the template.",
+        "The operator can then add and change your agents, tools and rules. Your own restrictions and additions stay.",
+        exclude="dry_run",
     ),
     "sample.create": Action("Install the sample", "The sample tool and agent are installed.", is_immediate=True),
     "me.update": Action("Edit instructions"),

@@ -54,7 +54,15 @@ def _list_acceptance_warnings(request: Request, values: _Values) -> list[str]:
     return [f"{effect}: {join_names(names)}. {advice}" for effect, names in lowered.items()]
 
 
+def _list_template_changes(request: Request, _: _Values) -> list[str]:
+    named = defaultdict(list)
+    for one in request.api("tenant_template.follow", {"dry_run": True})["changes"]:
+        named[f"These {one['section'].replace('_', ' ')} will be {one['change']}"].append(one["name"])
+    return [f"{effect}: {join_names(names)}." for effect, names in named.items()]
+
+
 _WARNINGS: dict[str, Callable[[Request, _Values], list[str]]] = {
     "grants.create": _list_grant_warnings,
+    "tenant_template.follow": _list_template_changes,
     "tools.accept_many": _list_acceptance_warnings,
 }

@@ -84,6 +84,7 @@ _DESTINATION = {
     ".url": "The address to call. To put an argument in it, write the name in braces, such as `{order}`.",
     ".auth": "How Retinue proves to your system who it is. Leave this empty if no secret is needed.",
     ".auth.credential": "The stored secret. Unless you name a header, it is sent as a bearer token.",
+    ".auth.oauth_app": "In place of a stored secret, act in the account of the run's user, who is asked to connect it.",
     ".auth.header": "Only if your system wants the secret in a header of its own, such as `X-API-Key`.",
     ".auth.prefix": "Text to put before the secret, with any space after it, such as `Token `.",
     ".headers": "Sent with every request. Never put a secret here.",

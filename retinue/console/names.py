@@ -15,7 +15,9 @@ _RESOURCES = {
     "agt": "agents",
     "batch": "batches",
     "cap": "caps",
+    "conn": "connections",
     "cred": "credentials",
+    "oapp": "oauth_apps",
     "evals": "eval_sets",
     "evrun": "eval_runs",
     "idp": "identity_providers",
@@ -38,9 +40,23 @@ _RESOURCES = {
 }
 _OPERATORS = {"ten": "tenants", "tpl": "templates", "troll": "template_rollouts", "oprov": "operator_model_providers"}
 _RESOURCES |= _OPERATORS
-_NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events", "template_rollouts")
+_NAMELESS = (
+    "connections",
+    "eval_runs",
+    "runs",
+    "webhooks",
+    "memories",
+    "api_keys",
+    "trigger_events",
+    "template_rollouts",
+)
 _NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import", "eval_runs": "comparison"}
-_NOUNS |= {"memories": "memory", "tenants": "organisation", "operator_model_providers": "model provider"}
+_NOUNS |= {
+    "oauth_apps": "OAuth app",
+    "memories": "memory",
+    "tenants": "organisation",
+    "operator_model_providers": "model provider",
+}
 _ID = re.compile(r"([a-z]+)_[0-9a-f]{32}")
 
 
@@ -63,6 +79,8 @@ def get_name(row: dict[str, Any]) -> str:
         )
     if get_resource(row["id"]) == "template_rollouts":
         return f"{row['template_name']}, version {row['version']}"
+    if get_resource(row["id"]) == "connections":
+        return f"{row['user']} at {row['app_name']}"
     if get_resource(row["id"]) == "trigger_events":
         return f"Event of {row['created_at'][:19].replace('T', ' ')} UTC"
     if get_resource(row["id"]) == "workspaces" and row.get("name") in (None, row["id"]):
@@ -75,7 +93,7 @@ def shorten_id(object_id: str) -> str:
     """Return what to call an object whose name is not known, or not the viewer's to see."""
     if (kind := get_resource(object_id)) and kind != "api_keys":  # An auditor has to tell keys apart.
         noun = _NOUNS.get(kind) or kind.removesuffix("s").replace("_", " ")
-        return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+        return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
     return f"{object_id.partition('_')[0]}…{object_id[-6:]}"
 
 

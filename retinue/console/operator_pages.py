@@ -14,7 +14,8 @@ _ALL = [
         "Tenants",
         "Each tenant is one customer. You see its limits and its spending, and none of its content.",
         "name slug template template_version spent_usd spending_ceiling.monthly_usd suspended_at",
-        "tenants.set_template tenants.invite_admin tenants.release tenants.suspend tenants.unsuspend",
+        "tenants.set_template tenants.invite_admin tenants.release tenants.unsuspend tenants.suspend "
+        "tenants.detach_template",
         (
             Table(
                 "Spending by day",
@@ -32,7 +33,7 @@ _ALL = [
         "Templates",
         "A template is the configuration that your tenants start with. A rollout brings them a new version.",
         "name version default_version followers",
-        "templates.create_rollout",
+        "templates.roll_out",
         (
             Table("Rollouts", "template_rollouts.list", ROLLOUT_COLUMNS, "Nothing was rolled out yet.", "template"),
             Table("Versions", "templates.versions", "version created_at", ""),
@@ -77,6 +78,13 @@ OPERATOR_ACTIONS = {
         "Template",
         intro="A tenant that follows no template only gets an offer, which its admin can accept.",
     ),
+    "tenants.detach_template": Action(
+        "Take off its template",
+        "The tenant no longer follows a template.",
+        "The tenant keeps its configuration. To follow a template again, its admin must accept an offer.",
+        is_destructive=True,
+        applies=lambda tenant: tenant["template"],
+    ),
     "tenants.invite_admin": Action(
         "Invite an admin",
         "The invite was emailed.",
@@ -99,10 +107,16 @@ OPERATOR_ACTIONS = {
     "tenants.unsuspend": Action(
         "End the suspension", "The suspension has ended.", is_immediate=True, applies=lambda row: row["suspended_at"]
     ),
+    "tenants.delete": Action(
+        "Delete",
+        "Deleted.",
+        "All of the tenant's data and its audit log are deleted permanently. Its spending stays in your metering.",
+        is_destructive=True,
+    ),
     "templates.create": Action("Add a template", "Added."),
     "templates.update": Action("Edit", intro="Saving makes a new version. No tenant changes until you roll it out."),
     "templates.delete": Action("Delete", "Deleted.", "This cannot be undone.", is_destructive=True),
-    "templates.create_rollout": Action(
+    "templates.roll_out": Action(
         "Roll out", "The rollout has begun.", "Give a percentage of the tenants, or name the tenants."
     ),
     "template_rollouts.retry": Action(
@@ -121,7 +135,7 @@ OPERATOR_ACTIONS = {
     "operator_model_providers.create": Action("Add a provider", "Added.", main_fields="name kind secret base_url"),
     "operator_model_providers.update": Action("Edit", main_fields="name secret base_url"),
     "operator_model_providers.delete": Action("Delete", "Deleted.", "This cannot be undone.", is_destructive=True),
-    "operator_model_providers.test": Action("Test", reply_template="reply"),
+    "operator_model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
 }
 
 

@@ -260,6 +260,30 @@ _ALL = [
         "identity_providers", "Single sign-on", "Your own OpenID Connect provider, for signing in here.", "name issuer"
     ),
     Section(
+        "oauth_apps",
+        "OAuth apps",
+        "Systems in which each of your users has their own account. A tool that names an app acts as the run's user.",
+        "name origins created_at",
+        tables=(
+            Table(
+                "Connections",
+                "connections.list",
+                "id status connected_at",
+                "Nobody has connected yet. Register the redirect URI below with the other system first.",
+                "app",
+                add_action="connections.create",
+                row_actions="connections.delete",
+            ),
+        ),
+    ),
+    Section(
+        "connections",
+        "Connections",
+        "The accounts that your users have connected. Nobody can read their tokens.",
+        "id app status connected_at",
+        search="user",
+    ),
+    Section(
         "credentials",
         "Credentials",
         "Secrets for your systems, each sent only to its own sites.",
@@ -269,7 +293,7 @@ _ALL = [
         "model_providers",
         "Model providers",
         "Where agents get their model. An agent that names no provider uses the oldest.",
-        "name kind base_url fallback is_failing",
+        "name kind base_url from_operator fallback is_failing",
         "model_providers.test",
     ),
     Section(
@@ -307,5 +331,5 @@ MENU = {
     "Quality": "eval-sets eval-runs rubrics",
     "Work": "workspaces memories prompts schedules triggers batches",
     "People": "members api-keys identity-providers",
-    "System": "credentials model-providers webhooks tenant",
+    "System": "credentials oauth-apps connections model-providers webhooks tenant",
 }

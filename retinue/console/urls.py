@@ -6,6 +6,7 @@ from retinue.console.views import (
     account,
     action_page,
     audit,
+    connect,
     conversations,
     decisions,
     inbox,
@@ -74,3 +75,5 @@ _ROUTES = {
     r"/[\s\S]*": manage.not_found,
 }
 urlpatterns = [re_path(f"^console{route}$", view) for route, view in _ROUTES.items()]
+# For end users, who are not members.
+urlpatterns += [re_path("^connect$", connect.begin), re_path("^connect/callback$", connect.callback)]

@@ -58,7 +58,8 @@ _CONFIGURATION = (
 LISTED: dict[str, Listing] = {
     **dict.fromkeys(name_operations(_CONFIGURATION, "list get"), _read()),
     **dict.fromkeys(["api_keys.list", "api_keys.get"], _read("context", "user", "input")),
-    **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
+    **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get"], _read()),
+    "usage.list": _read("user"),
     **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_HIDDEN_IN_CALL)),
@@ -72,7 +73,7 @@ LISTED: dict[str, Listing] = {
     "runs.create": Listing(
         _write(Risk.LOW, "Starts a run"),
         takes=("agent", "input", "metadata", "limits"),
-        keys_also_take=("context", "on_behalf_of"),
+        keys_also_take=("context", "on_behalf_of", "user"),
         hidden=_HIDDEN_IN_RUN,
         requires=("agent", "input"),
     ),

@@ -51,6 +51,7 @@ class Operation:
         in_query = [name for name, placement in self.http["arguments"].items() if placement["in"] == "query"]
         in_path = find_placeholders(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
         taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
+        taken -= {"format"}  # A tool's reply is always JSON.
         taken -= set() if for_key else {"q"}  # A search would also match the fields that are hidden from agents.
         schema = model_schemas.omit_arguments(self._schema, {}, self._schema["properties"].keys() - taken)
         if for_key and self.http["method"] == "POST" and self.listing.effects.writes:

@@ -21,7 +21,7 @@ from retinue.batches.services import erase_items_past_retention
 from retinue.calls import mcp_upkeep
 from retinue.core.api.idempotency import delete_expired_records
 from retinue.core.models import LIVE
-from retinue.engine import pausing
+from retinue.engine import connection_waits, pausing
 from retinue.engine.deadlines import give_up_on_overdue_calls
 from retinue.engine.queueing import enqueue_waiting_ancestors, notify_workers
 from retinue.engine.sweeping import LeaseGrace, declare_leases_lost, notify_about_due_runs
@@ -29,6 +29,7 @@ from retinue.evals.models import EvalRun
 from retinue.evals.rollouts import roll_back_worse_candidates
 from retinue.evals.running import advance_eval_runs
 from retinue.gateway.sessions import cancel_revoked_sessions
+from retinue.hosting import advancing as template_rollouts
 from retinue.loop import missing_access
 from retinue.loop.messages import expire_questions
 from retinue.notices.dispatcher import DeliveryDispatcher
@@ -66,6 +67,7 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(expire_questions, 1, runs.filter(loop__question_expires_at__lte=now)),
         Job(enqueue_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
         Job(give_up_on_overdue_calls, 0.5, ToolCall.objects.filter(deadline_at__lte=now)),
+        Job(connection_waits.end_due_waits, 0.5, connection_waits.find_due()),
         Job(mcp_upkeep.start_due_threads, 0.5, mcp_upkeep.find_due()),
         Job(cancel_revoked_sessions, 1, runs.filter(OPEN_SESSION)),
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
@@ -78,6 +80,7 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
         Job(advance_batches, 0.1, Batch.objects.filter(check_at__lte=now)),
         Job(roll_back_worse_candidates, 2, Rollout.objects.filter(ended_at=None)),
+        Job(lambda: template_rollouts.advance_rollouts(stop), 1, template_rollouts.find_unfinished()),
         Job(fire_due_schedules, 1, Schedule.objects.filter(LIVE, next_at__lte=now)),
         Job(indexing.check_contents, 1, Content.objects.filter(check_at__lte=now)),
         Job(remove_deleted_tenants, 3, Tenant.objects.filter(deleted_at__isnull=False)),

@@ -28,6 +28,7 @@ from retinue.gateway.api.calls import GatewayCallView, GatewayToolView
 from retinue.gateway.api.connections import ConnectionView
 from retinue.gateway.api.keys import AgentKeyView
 from retinue.gateway.api.tool_runners import CallbackView, ToolRunnerView
+from retinue.hosting.api.tenants import TemplatedTenantView
 from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
 from retinue.notices.slack.api import SlackLinkView, SlackRequestView
@@ -39,7 +40,7 @@ from retinue.platform.api.members import InviteView, MemberView
 from retinue.platform.api.providers import ModelProviderView
 from retinue.records.api.audit_export import ExportingAuditView
 from retinue.records.api.tenant_export import TenantExportView
-from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
+from retinue.records.api.views import CallRecordView, RunRecordView, TenantDeletionView
 from retinue.run_api.views.conversations import RunConversationView
 from retinue.run_api.views.customers import CustomerStreamView
 from retinue.run_api.views.digest import DigestView
@@ -47,7 +48,6 @@ from retinue.run_api.views.evaluations import EvaluationView
 from retinue.run_api.views.pauses import PausableTenantView, PausableToolView
 from retinue.run_api.views.prompts import PromptView
 from retinue.run_api.views.schedules import ScheduleView
-from retinue.run_api.views.usage import UsageView
 from retinue.server import health, installation, metrics_endpoint, openapi
 from retinue.tools.api.sources import ToolSourceView
 from retinue.triggers.api import InboundView, TriggerEventView, TriggerView
@@ -67,7 +67,7 @@ router = SimpleRouter(trailing_slash=False)
 router.register("runs", CustomerStreamView, "customer")
 router.register("runs", RunConversationView, "runs")
 router.register("tool-calls", CallRecordView, "tool_calls")
-router.register("tenants", DeletingOperatorView, "tenants")
+router.register("tenants", TemplatedTenantView, "tenants")
 router.register("tenant/sample", SampleView, "sample")
 router.register("members", MemberView, "members")
 router.register("invites", InviteView, "invites")
@@ -105,7 +105,6 @@ router.register("audit-keys", AuditKeyView, "audit_keys")
 router.register("webhooks", WebhookView, "webhooks")
 router.register("deliveries", DeliveryView, "deliveries")
 router.register("slack-links", SlackLinkView, "slack_links")
-router.register("usage", UsageView, "usage")
 
 urlpatterns = [
     path("v1/", include(busiest.urls)),

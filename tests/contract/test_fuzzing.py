@@ -33,9 +33,13 @@ OPERATIONS = [result.ok() for result in SCHEMA.get_all_operations()]
 # Which of `things` a path parameter stands for, by the collection before it.
 THING_IN = {
     "tenants": "tenant",
+    "templates": "template",
+    "template-rollouts": "template_rollout",
     "members": "member",
     "api-keys": "key",
     "credentials": "credential",
+    "oauth-apps": "oauth_app",
+    "connections": "connection",
     "model-providers": "provider",
     "identity-providers": "identity_provider",
     "tools": "tool",
@@ -142,7 +146,9 @@ def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_
     }
     if operation.path == "/v1/workspaces/{workspace}/grants/{id}":
         real_ids["id"] = things["workspace_grant"]
-    caller = operator if operation.path.startswith("/v1/tenants") else acme.founder
+    if operation.path.startswith("/v1/operator/model-providers/"):
+        real_ids["id"] = things["operator_provider"]
+    caller = operator if operation.path.startswith(("/v1/tenants", "/v1/template", "/v1/operator")) else acme.founder
     if operation.path.startswith("/v1/gateway"):
         caller = acme.outside_agent
     elif operation.path in ("/v1/tool-calls/claim", "/v1/tool-calls/{id}/result"):

@@ -15,7 +15,7 @@ from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
 
 ALL = "admin integrator reviewer auditor"
 PUBLIC = ["", "healthz", "readyz", "docs", "v1/openapi.json"]
-TESTED_APART = ("console", "metrics")
+TESTED_APART = ("console", "connect", "metrics")
 
 ROUTES = {
     "GET /tenants": "operator",
@@ -24,6 +24,24 @@ ROUTES = {
     "PATCH /tenants/{tenant}": "operator",
     **{f"POST /tenants/{{tenant}}/{action}": "operator" for action in ("release", "invite-admin", "unsuspend")},
     "GET /operator/health": "operator",
+    **{f"{method} /templates": "operator" for method in ("GET", "POST")},
+    **{f"{method} /templates/{{template}}/rollouts": "operator" for method in ("GET", "POST")},
+    "GET /templates/{template}/versions": "operator",
+    **{
+        f"GET /template-rollouts{path}": "operator"
+        for path in ("", "/{template_rollout}", "/{template_rollout}/tenants")
+    },
+    **{f"POST /template-rollouts/{{template_rollout}}/{action}": "operator" for action in ("retry", "take-back")},
+    **{f"{method} /templates/{{template}}": "operator" for method in ("GET", "PATCH", "DELETE")},
+    **{f"{method} /tenants/{{tenant}}/template": "operator" for method in ("POST", "DELETE")},
+    "GET /tenant/template": ALL,
+    **{f"POST /tenant/template/{action}": "admin" for action in ("stop", "follow")},
+    "GET /operator/usage": "operator",
+    **{f"{method} /operator/model-providers": "operator" for method in ("GET", "POST")},
+    "POST /operator/model-providers/{operator_provider}/test": "operator",
+    **{
+        f"{method} /operator/model-providers/{{operator_provider}}": "operator" for method in ("GET", "PATCH", "DELETE")
+    },
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
     "POST /tenant/rotate-secret": "admin",
@@ -47,6 +65,11 @@ ROUTES = {
     "POST /api-keys": ALL,
     "GET /api-keys/{own_key}": ALL,
     "PATCH /api-keys/{own_key}": ALL,
+    **dict.fromkeys(["GET /oauth-apps", "GET /oauth-apps/{oauth_app}"], "admin integrator auditor"),
+    **dict.fromkeys(["POST /oauth-apps", "PATCH /oauth-apps/{oauth_app}"], "admin"),
+    **dict.fromkeys(["GET /connections", "GET /connections/{connection}"], "admin integrator auditor"),
+    **dict.fromkeys(["POST /connections", "POST /connections/confirm"], "admin integrator"),
+    "PATCH /connections/{connection}": "admin integrator",
     "GET /credentials": "admin",
     "POST /credentials": "admin",
     "GET /credentials/{credential}": "admin",
@@ -246,6 +269,8 @@ ROUTES = {
     "DELETE /agents/{agent}": "admin",
     "DELETE /tools/{tool}": "admin",
     "DELETE /model-providers/{provider}": "admin",
+    "DELETE /connections/{connection}": "admin integrator",
+    "DELETE /oauth-apps/{oauth_app}": "admin",
     "DELETE /credentials/{credential}": "admin",
     "DELETE /members/{member}": "admin",
     "DELETE /api-keys/{own_key}": ALL,

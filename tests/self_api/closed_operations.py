@@ -32,6 +32,10 @@ CLOSED = {
         *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
         *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
     ],
+    "It gives the use of end users' accounts.": [
+        *name_operations("oauth_apps connections", "list get create update delete"),
+        "connections.confirm",
+    ],
     "It takes a stream token, and no key.": ["customer.stream", "threads.stream"],
     "It is how people talk to customers, and shows their notes.": [
         *name_operations("threads runs", "take_over add_reply hand_back"),
@@ -70,8 +74,14 @@ CLOSED = {
         *name_operations("identity_providers", "list get create update delete"),
         "members.reset_totp",
     ],
+    "People decide whether to follow a template.": name_operations("tenant_template", "get stop follow"),
     "It is the operator's.": [
         *name_operations("tenants", "list get create update delete release suspend unsuspend invite_admin"),
         "operator_health.get",
+        *name_operations("tenants", "set_template detach_template"),
+        *name_operations("templates", "list get create update delete versions rollouts roll_out"),
+        *name_operations("template_rollouts", "list get tenants retry take_back"),
+        "operator_usage.list",
+        *name_operations("operator_model_providers", "list get create update delete test"),
     ],
 }

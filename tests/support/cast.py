@@ -116,7 +116,7 @@ def _body_of(response):
 
 class Company:
     def __init__(self, operator, model=None):
-        self.url = operator.url
+        self.operator, self.url = operator, operator.url
         self.created = operator.post(
             "/tenants",
             name="Acme",

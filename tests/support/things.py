@@ -43,8 +43,13 @@ def one_of_everything(acme, model, service, worker):
     verify = {"kind": "token", "credential": "client"}
     trigger = acme.founder.post("/triggers", name="trigger", agent="support", verify=verify, input="event.text")
     trigger_event = Caller(acme.url, "the-clients-secret").post(trigger["url"].partition("/v1")[2], other="field")
+    urls = {"authorize_url": f"{service.url}/authorize", "token_url": f"{service.url}/token", "origins": [service.url]}
+    oauth_app = acme.founder.post("/oauth-apps", name="app", client_id="id", credential="client", **urls)
+    connection = acme.founder.post("/connections", app="app", user="ada", access_token="the-token-of-ada")
     acme.seal()
     return {
+        "oauth_app": oauth_app["id"],
+        "connection": connection["id"],
         "trigger": trigger["id"],
         "trigger_event": trigger_event["id"],
         "batch": acme.founder.post("/batches", agent="support", items=[{"input": "Hi"}])["id"],
@@ -70,10 +75,15 @@ def one_of_everything(acme, model, service, worker):
         "webhook": webhook["id"],
         "delivery": acme.founder.list("/deliveries")[0]["id"],
         "tenant": acme.id,
+        "template": acme.operator.post("/templates", name=f"for-{acme.id}", manifest="agents: []")["id"],
+        "template_rollout": acme.operator.post(f"/templates/for-{acme.id}/rollouts", percent=10)["id"],
         "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
         "key": acme.founder.list("/api-keys", member=acme.service().id)[0]["id"],
         "credential": acme.provider["credential"],
         "provider": acme.provider["id"],
+        "operator_provider": acme.operator.post(
+            "/operator/model-providers", name=f"for-{acme.id}", secret=model.key, base_url=model.url
+        )["id"],
         "tool": tool["id"],
         "agent": agent["id"],
         "grant": acme.founder.list("/agents/support/grants")[0]["id"],

@@ -43,7 +43,8 @@ register.filter("may", lambda request, operation: request.api.may(operation))
 
 _TONES = {
     "good": "succeeded completed success approved allow live promoted low passed connected started joined upgraded",
-    "wait": "waiting waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose "
+    "wait": "waiting_for_connection disconnected "
+    "waiting waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose "
     "proposed retrying taken_back",
     "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back not_connected",
     "busy": "running queued executing active in_progress taking_back",

@@ -25,6 +25,7 @@ _KINDS = {
     **dict.fromkeys(["password", "current_password", "bot_token", "signing_secret", "secret"], "password"),
     **dict.fromkeys(["context", "metadata", "headers", "bind", "arguments", "pinned_tools"], "pairs"),
     **dict.fromkeys(["variables", "credentials", "required_claims"], "pairs"),
+    **dict.fromkeys(["access_token", "refresh_token"], "password"),
     "document": "document",
 }
 # These kinds fit a field only in one place. A key is a resource and the end of a field's path.
@@ -42,8 +43,10 @@ _REFERENCES = {
     **dict.fromkeys(["agent", "agents", "oversees"], "agents"),
     **dict.fromkeys(["tool", "tools"], "tools"),
     **dict.fromkeys(["eval_set", "required_eval_set"], "eval_sets"),
+    **dict.fromkeys(["app", "oauth_app"], "oauth_apps"),
     "credential": "credentials",
     "member": "members",
+    "model_providers": "operator_model_providers",
     "prompt": "prompts",
     "provider": "model_providers",
     "rubric": "rubrics",

@@ -36,6 +36,7 @@ def setup(request: Request) -> HttpResponse:
     done = {
         resource: _has_any(api, resource) for resource in ("credentials", "model_providers", "tools", "agents", "runs")
     }
+    done["credentials"] |= done["model_providers"]  # The operator's provider needs no key.
     people = api.list_rows("members.list", kind="person")
     done["reviewer"] = any("reviewer" in one["roles"] and one["id"] != api.actor.id for one in people)
     if settings.RETINUE_FAKE_MODEL:  # The fake model needs no key and no provider.
@@ -69,7 +70,7 @@ def pauses(request: Request) -> HttpResponse:
 def tenant(request: Request) -> HttpResponse:
     settings = request.api("tenant.get")
     facts = {key: value for key, value in settings.items() if key != "id" and value not in (None, [], {})}
-    return render(request, "manage/tenant", tenant=settings, facts=facts)
+    return render(request, "manage/tenant", tenant=settings, facts=facts, following=request.api("tenant_template.get"))
 
 
 @public("GET", "POST")

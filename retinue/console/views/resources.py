@@ -65,6 +65,8 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
         facts["max"] = facts.pop("max_as_money")
     technical = {key: facts.pop(key) for key in _TECHNICAL_FIELDS.get(slug, ()) if key in facts}
     offered = [f"{section.resource}.update", *section.actions.split(), f"{section.resource}.delete"]
+    if thing.get("archived_at") or thing.get("from_operator"):
+        offered = []
     cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]
     context = {
         "section": section,
@@ -75,9 +77,7 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
         "technical": technical,
         "tables": tables,
         "rollouts": rollouts,
-        "offered": ""
-        if thing.get("archived_at")
-        else " ".join(name for name in offered if name in get_actions(request)),
+        "offered": " ".join(name for name in offered if name in get_actions(request)),
         "names": names.fetch_names(api, [facts, technical, *cells]),
     }
     return render_first_of(request, [f"console/manage/{section.resource}.html", "console/manage/detail.html"], context)

@@ -18,8 +18,9 @@ from retinue.core.api.filters import FlagFilter, IdsFilter
 from retinue.core.api.serializers import StrictSerializer, Text
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.scope import tenant_scope
-from retinue.platform import recovery, tenants
+from retinue.platform import providers, recovery, tenants
 from retinue.platform.api.members import Email, InviteSerializer
+from retinue.platform.api.operator_providers import GivenProviders, SpendingCeilingSerializer
 from retinue.platform.models import Tenant
 from retinue.platform.signin import mail
 
@@ -43,6 +44,8 @@ class OperatorTenantChangeSerializer(StrictSerializer):
         help_text="Private networks that the tenant's tools, providers and webhooks may connect to, such as "
         "`10.0.0.0/8`.",
     )
+    model_providers = GivenProviders()
+    spending_ceiling = SpendingCeilingSerializer(required=False)
     storage_quota_bytes = serializers.IntegerField(
         min_value=0,
         max_value=2**60,
@@ -149,21 +152,28 @@ class OperatorTenantView(RecordView[Tenant]):
         add_provider = (
             "POST /v1/credentials {name, value: your model's key}, then POST /v1/model-providers {name, credential}"
         )
+        has_model = settings.RETINUE_FAKE_MODEL or self.request.data.get("model_providers")
         next_step = (
             f"Open {settings.RETINUE_PUBLIC_URL}/console/join and enter `invite_token`. Or use `admin_key` as your API "
-            f"key, and {'' if settings.RETINUE_FAKE_MODEL else add_provider + ', then '}POST /v1/tenant/sample. "
+            f"key, and {'' if has_model else add_provider + ', then '}POST /v1/tenant/sample. "
             f"Every route is described at {reverse('docs')}."
         )
         secrets = {name: getattr(new, name) for name in self.secret_fields}
         return self.reply(new.tenant, 201, admin=new.admin.id, **secrets, next_step=next_step)
 
     def create_tenant(self, **fields: Any) -> tenants.NewTenant:
-        return tenants.create_tenant(actor=self.actor, **fields)
+        given = fields.pop("model_providers", None)
+        new = tenants.create_tenant(actor=self.actor, **fields)
+        if given:
+            providers.give_providers(new.tenant.id, given, actor=self.actor)
+        return new
 
     def partial_update(self, request: Request, id: str) -> Response:
-        """Update a tenant's name, limits or allowed networks."""
+        """Update a tenant's name, limits, allowed networks, model providers or spending ceiling."""
         tenant = self.get_object()
         changes = self.body(self.patch_serializer_class, patching=tenant)
+        if "model_providers" in changes:
+            providers.give_providers(tenant.id, changes.pop("model_providers"), actor=self.actor)
         return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
 
     @post_action(None)

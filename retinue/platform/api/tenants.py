@@ -16,6 +16,7 @@ from retinue.platform.api.operator import NewTenantSerializer as NewTenantSerial
 from retinue.platform.api.operator import OperatorTenantChangeSerializer as OperatorTenantChangeSerializer
 from retinue.platform.api.operator import OperatorTenantSerializer as OperatorTenantSerializer
 from retinue.platform.api.operator import OperatorTenantView as OperatorTenantView
+from retinue.platform.api.operator_providers import SpendingCeilingSerializer
 from retinue.platform.models import Tenant
 
 
@@ -41,6 +42,7 @@ class TenantSerializer(PausableSerializer):
         "started for them."
     )
     budgets = BudgetsSerializer()
+    spending_ceiling = SpendingCeilingSerializer(read_only=True)
     email_notices = serializers.BooleanField(
         help_text="If true (the default), people get an email when an inbox item waits for them. The operator "
         "must have set `RETINUE_EMAIL_URL`."

@@ -339,6 +339,8 @@ export class ApprovalsResource extends Resource {
       cursor?: string;
       /** `true` lists the approvals that you can decide now. */
       decidable?: boolean;
+      /** For a relay: only the approvals that the person with this id or `external_id` can decide now. `can_decide` is then about that person. */
+      decidable_by?: string;
       /** Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and `outcome` for what came of each. */
       decided_by?: string;
       /**
@@ -869,6 +871,99 @@ export class CapsResource extends Resource {
   }
 }
 
+export class ConnectionsResource extends Resource {
+  /**
+   * List connections. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+   * redacted if a tool's response contains them.
+   *
+   * Role: `admin` or `auditor` or `integrator`.
+   */
+  list(
+    params: {
+      /** Filter by the OAuth app's id or name. */
+      app?: string;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /**
+       * Only those with this status.
+       *
+       */
+      status?: "connected" | "disconnected" | "not_connected";
+      /** Only the connections of this user. */
+      user?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.Connection> {
+    return this.transport.page({ method: "GET", path: "/v1/connections", query: params }, options);
+  }
+
+  /**
+   * Store a user's tokens or, if you give none, get a `url` for that user to open.
+   *
+   * A user has one connection to each app, so a second request is about the same connection. A connected user keeps
+   * their tokens until you replace them or the user opens the new link.
+   *
+   * Role: `admin` or `integrator`.
+   */
+  create(params: models.ConnectionRequest, options?: RequestOptions): Promise<models.Connection> {
+    return this.transport.fetch({ method: "POST", path: "/v1/connections", body: params, hasSecret: true }, options);
+  }
+
+  /**
+   * Get a connection. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+   * redacted if a tool's response contains them.
+   *
+   * Role: `admin` or `auditor` or `integrator`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.Connection> {
+    return this.transport.fetch({ method: "GET", path: `/v1/connections/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Replace a connection's tokens.
+   *
+   * Role: `admin` or `integrator`.
+   */
+  update(
+    id: string,
+    params: models.PatchedConnectionTokensRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.Connection> {
+    return this.transport.fetch(
+      { method: "PATCH", path: `/v1/connections/${encodeSegment(id)}`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Delete a connection and its tokens, and end its links. The user's next call asks them to connect
+   * again. The grant stays at the other system until the user revokes it there.
+   *
+   * Role: `admin` or `integrator`.
+   */
+  delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/connections/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Finish connecting a user of an app that has a `confirm_url`.
+   *
+   * Returns 403 `wrong_user` if the link was made for another user. Then nothing is connected.
+   *
+   * Role: `admin` or `integrator`.
+   */
+  confirm(params: models.ConnectionConfirmationRequest, options?: RequestOptions): Promise<models.Connection> {
+    return this.transport.fetch(
+      { method: "POST", path: "/v1/connections/confirm", body: params, hasSecret: true },
+      options,
+    );
+  }
+}
+
 export class CredentialsResource extends Resource {
   /**
    * List credentials. A credential is a secret for a tool, a source, a trigger or a provider. The value is encrypted at rest, is
@@ -955,6 +1050,7 @@ export class CustomerResource extends Resource {
    * - `conversation.replied`: a person's reply, with its `text`.
    * - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
    * - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
+   *   `run.waiting_for_connection` has `connections`, each with an `app_name` and the `url` to open.
    *
    * Only this text from the model counts as an answer:
    *
@@ -1626,7 +1722,8 @@ export class GatewayCallsResource extends Resource {
    *
    * The response is 200 once the call is settled, which includes a call that is denied or has invalid arguments.
    * An allowed call is sent within this request. The response is 202 if the call is still waiting after `wait`
-   * seconds. A waiting call goes on without you, and is sent if it is approved.
+   * seconds. A waiting call goes on without you, and is sent if it is approved. If the key's `user` has to connect
+   * an account first, the 202 comes at once, with a `connect_url`.
    *
    * A request with the same `Idempotency-Key` gets the same call, as it is now. So does a request with the same
    * tool and arguments, until you have been given that call's result.
@@ -1830,10 +1927,9 @@ export class IdentityProvidersResource extends Resource {
    * Add an OpenID Connect provider for signing in to the console. Retinue fetches its discovery document.
    *
    * Sign-in uses the authorization code flow with PKCE, and accepts ID tokens signed with RS256, PS256 or ES256.
-   * The provider signs in existing members, and never creates members. At the first sign-in, the verified
-   * `email` from the ID token or the UserInfo endpoint must match a member. After that, the token's subject
-   * identifies the member. Disabling a person at the provider does not end their sessions or API keys, so remove
-   * the member too.
+   * At the first sign-in, the verified `email` from the ID token or the UserInfo endpoint must match a member,
+   * unless `provisioning` creates one. After that, the token's subject identifies the member. Disabling a person
+   * at the provider does not end their sessions or API keys, so remove the member too.
    *
    * Role: `admin`.
    */
@@ -2360,6 +2456,7 @@ export class ModelProvidersResource extends Resource {
   /**
    * List model providers. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
    * provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+   * The list includes the providers that the operator has given the tenant.
    *
    * Role: `admin`.
    */
@@ -2384,6 +2481,7 @@ export class ModelProvidersResource extends Resource {
   /**
    * Create a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
    * provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+   * The list includes the providers that the operator has given the tenant.
    *
    * Role: `admin`.
    */
@@ -2394,6 +2492,7 @@ export class ModelProvidersResource extends Resource {
   /**
    * Get a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
    * provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+   * The list includes the providers that the operator has given the tenant.
    *
    * Role: `admin`.
    */
@@ -2404,6 +2503,7 @@ export class ModelProvidersResource extends Resource {
   /**
    * Update a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
    * provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+   * The list includes the providers that the operator has given the tenant.
    *
    * Role: `admin`.
    */
@@ -2442,6 +2542,199 @@ export class ModelProvidersResource extends Resource {
       { method: "POST", path: `/v1/model-providers/${encodeSegment(id)}/test`, body: params },
       options,
     );
+  }
+}
+
+export class OauthAppsResource extends Resource {
+  /**
+   * List oauth apps. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+   * `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+   *
+   * Role: `admin` or `auditor` or `integrator`.
+   */
+  list(
+    params: {
+      /** `true` lists deleted items instead of existing items. */
+      archived?: boolean;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Only items with exactly this name. */
+      name?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.OAuthApp> {
+    return this.transport.page({ method: "GET", path: "/v1/oauth-apps", query: params }, options);
+  }
+
+  /**
+   * Add an OAuth app. Register its `redirect_uri` with the other system.
+   *
+   * Role: `admin`.
+   */
+  create(params: models.NewOAuthAppRequest, options?: RequestOptions): Promise<models.OAuthApp> {
+    return this.transport.fetch({ method: "POST", path: "/v1/oauth-apps", body: params }, options);
+  }
+
+  /**
+   * Get an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+   * `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+   *
+   * Role: `admin` or `auditor` or `integrator`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.OAuthApp> {
+    return this.transport.fetch({ method: "GET", path: `/v1/oauth-apps/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Update an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+   * `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+   *
+   * Role: `admin`.
+   */
+  update(id: string, params: models.PatchedOAuthAppRequest = {}, options?: RequestOptions): Promise<models.OAuthApp> {
+    return this.transport.fetch(
+      { method: "PATCH", path: `/v1/oauth-apps/${encodeSegment(id)}`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Delete an OAuth app and its connections. Returns 409 `in_use` while a tool or a source uses it.
+   *
+   * Role: `admin`.
+   */
+  delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/oauth-apps/${encodeSegment(id)}` }, options);
+  }
+}
+
+export class OperatorHealthResource extends Resource {
+  /**
+   * Get the installation's health: whether workers are up, what is waiting, and which tenants are busy.
+   *
+   * Role: `operator`.
+   */
+  get(options?: RequestOptions): Promise<models.Health> {
+    return this.transport.fetch({ method: "GET", path: "/v1/operator/health" }, options);
+  }
+}
+
+export class OperatorModelProvidersResource extends Resource {
+  /**
+   * List operator model providers. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+   * or change them. They may be on private networks.
+   *
+   * Role: `operator`.
+   */
+  list(
+    params: {
+      /** `true` lists deleted items instead of existing items. */
+      archived?: boolean;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Only items with exactly this name. */
+      name?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.OperatorProvider> {
+    return this.transport.page({ method: "GET", path: "/v1/operator/model-providers", query: params }, options);
+  }
+
+  /**
+   * Create an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+   * or change them. They may be on private networks.
+   *
+   * Role: `operator`.
+   */
+  create(params: models.OperatorProviderRequest, options?: RequestOptions): Promise<models.OperatorProvider> {
+    return this.transport.fetch({ method: "POST", path: "/v1/operator/model-providers", body: params }, options);
+  }
+
+  /**
+   * Get an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+   * or change them. They may be on private networks.
+   *
+   * Role: `operator`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.OperatorProvider> {
+    return this.transport.fetch({ method: "GET", path: `/v1/operator/model-providers/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Update an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+   * or change them. They may be on private networks.
+   *
+   * Role: `operator`.
+   */
+  update(
+    id: string,
+    params: models.PatchedOperatorProviderRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.OperatorProvider> {
+    return this.transport.fetch(
+      { method: "PATCH", path: `/v1/operator/model-providers/${encodeSegment(id)}`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Delete one of the operator's model providers, and its key.
+   *
+   * Returns 409 `in_use` if another provider has it as its `fallback`, or, without `force`, if any tenant has it.
+   *
+   * Role: `operator`.
+   */
+  delete(
+    id: string,
+    params: {
+      /** `true` takes the provider away from every tenant. */
+      force?: boolean;
+    } = {},
+    options?: RequestOptions,
+  ): Promise<void> {
+    return this.transport.fetch(
+      { method: "DELETE", path: `/v1/operator/model-providers/${encodeSegment(id)}`, query: params },
+      options,
+    );
+  }
+
+  /**
+   * Test one of the operator's providers by having a model call a made-up tool. Check `ok` in the response.
+   *
+   * Role: `operator`.
+   */
+  test(
+    id: string,
+    params: models.ProviderTestRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.TestedOperatorProvider> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/operator/model-providers/${encodeSegment(id)}/test`, body: params },
+      options,
+    );
+  }
+}
+
+export class OperatorUsageResource extends Resource {
+  /**
+   * Get every tenant's runs, tokens and cost, by tenant, day, month, agent, model, phase, end user or provider.
+   *
+   * Bill from `operator_cost_usd`, because `cost_usd` includes what tenants spent with their own keys. A model call
+   * counts on the day, in UTC, on which it began. It appears once it has ended. Erasing a run or deleting a tenant
+   * changes no figure.
+   *
+   * Role: `operator`.
+   */
+  list(options?: RequestOptions): Paginator<models.OperatorUsageRow> {
+    return this.transport.page({ method: "GET", path: "/v1/operator/usage" }, options);
   }
 }
 
@@ -2919,6 +3212,7 @@ export class RunsResource extends Resource {
         | "queued"
         | "running"
         | "waiting_for_approval"
+        | "waiting_for_connection"
         | "waiting_for_input";
       /** Only runs with this stop reason, such as `max_steps`. */
       stop_reason?: string;
@@ -2930,6 +3224,8 @@ export class RunsResource extends Resource {
       undoes?: string;
       /** Only items created before this RFC 3339 time. */
       until?: Date | string;
+      /** Only the runs of this end user. */
+      user?: string;
     } = {},
     options?: RequestOptions,
   ): Paginator<models.Run> {
@@ -3462,6 +3758,210 @@ export class SlackLinksResource extends Resource {
   }
 }
 
+export class TemplateRolloutsResource extends Resource {
+  /**
+   * List template rollouts. A template rollout brings one version of a template to the tenants that follow the template.
+   *
+   * Role: `operator`.
+   */
+  list(
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Filter by the template's id or name. */
+      template?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.TemplateRollout> {
+    return this.transport.page({ method: "GET", path: "/v1/template-rollouts", query: params }, options);
+  }
+
+  /**
+   * Get a template rollout. A template rollout brings one version of a template to the tenants that follow the template.
+   *
+   * Role: `operator`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.TemplateRollout> {
+    return this.transport.fetch({ method: "GET", path: `/v1/template-rollouts/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Try a rollout's failed tenants again.
+   *
+   * Role: `operator`.
+   */
+  retry(id: string, options?: RequestOptions): Promise<models.TemplateRollout> {
+    return this.transport.fetch({ method: "POST", path: `/v1/template-rollouts/${encodeSegment(id)}/retry` }, options);
+  }
+
+  /**
+   * Stop a rollout, and return each upgraded tenant to the version that it had.
+   *
+   * If the rollout had made its version the default, the earlier default returns, also for the tenants that were
+   * created meanwhile. Take back the rollouts of later versions first.
+   *
+   * Role: `operator`.
+   */
+  takeBack(id: string, options?: RequestOptions): Promise<models.TemplateRollout> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/template-rollouts/${encodeSegment(id)}/take-back` },
+      options,
+    );
+  }
+
+  /**
+   * List the tenants in a rollout, each with its progress.
+   *
+   * Role: `operator`.
+   */
+  tenants(
+    id: string,
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /**
+       * Only tenants with this status.
+       *
+       */
+      status?: "failed" | "pending" | "skipped" | "taken_back" | "upgraded" | "waiting";
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.TemplateUpgrade> {
+    return this.transport.page(
+      { method: "GET", path: `/v1/template-rollouts/${encodeSegment(id)}/tenants`, query: params },
+      options,
+    );
+  }
+}
+
+export class TemplatesResource extends Resource {
+  /**
+   * List templates. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+   *
+   * Role: `operator`.
+   */
+  list(
+    params: {
+      /** `true` lists deleted items instead of existing items. */
+      archived?: boolean;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Only items with exactly this name. */
+      name?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.Template> {
+    return this.transport.page({ method: "GET", path: "/v1/templates", query: params }, options);
+  }
+
+  /**
+   * Create a template. Retinue checks the manifest by applying it to a trial tenant, which it then
+   * discards. The manifest may name credentials and model providers, and must hold everything else that it
+   * refers to.
+   *
+   * Role: `operator`.
+   */
+  create(params: models.TemplateRequest, options?: RequestOptions): Promise<models.Template> {
+    return this.transport.fetch({ method: "POST", path: "/v1/templates", body: params }, options);
+  }
+
+  /**
+   * Get a template. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+   *
+   * Role: `operator`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.Template> {
+    return this.transport.fetch({ method: "GET", path: `/v1/templates/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Update a template. A new `manifest` makes a version, which no tenant gets until a rollout.
+   *
+   * Role: `operator`.
+   */
+  update(id: string, params: models.PatchedTemplateRequest = {}, options?: RequestOptions): Promise<models.Template> {
+    return this.transport.fetch({ method: "PATCH", path: `/v1/templates/${encodeSegment(id)}`, body: params }, options);
+  }
+
+  /**
+   * Delete a template. Returns 409 `in_use` while a tenant follows it.
+   *
+   * Role: `operator`.
+   */
+  delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/templates/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * List a template's rollouts.
+   *
+   * Role: `operator`.
+   */
+  rollouts(
+    id: string,
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.TemplateRollout> {
+    return this.transport.page(
+      { method: "GET", path: `/v1/templates/${encodeSegment(id)}/rollouts`, query: params },
+      options,
+    );
+  }
+
+  /**
+   * Upgrade some or all of the tenants that follow a template, in the background.
+   *
+   * Each tenant is upgraded completely or not at all, and keeps its own restrictions and additions. A second
+   * request for the same version widens the same rollout. A rollout never lowers a tenant's version.
+   *
+   * Role: `operator`.
+   */
+  rollOut(
+    id: string,
+    params: models.NewTemplateRolloutRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.TemplateRollout> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/templates/${encodeSegment(id)}/rollouts`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * List a template's versions, newest first.
+   *
+   * Role: `operator`.
+   */
+  versions(
+    id: string,
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.TemplateVersion> {
+    return this.transport.page(
+      { method: "GET", path: `/v1/templates/${encodeSegment(id)}/versions`, query: params },
+      options,
+    );
+  }
+}
+
 export class TenantResource extends Resource {
   /**
    * Get the settings and limits of the tenant that the API key belongs to.
@@ -3545,9 +4045,41 @@ export class TenantResource extends Resource {
   }
 }
 
+export class TenantTemplateResource extends Resource {
+  /**
+   * Get the template that this tenant follows, has stopped following or has been offered.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  get(options?: RequestOptions): Promise<models.Following> {
+    return this.transport.fetch({ method: "GET", path: "/v1/tenant/template" }, options);
+  }
+
+  /**
+   * Accept the template that the operator has offered, or follow a template again.
+   *
+   * The version for new tenants is applied at once. From then on, the operator can change this tenant's agents,
+   * tools and rules. When you accept an offer, your resources that have the template's names become the template's.
+   *
+   * Role: `admin`.
+   */
+  follow(params: models.FollowRequest = {}, options?: RequestOptions): Promise<models.Followed> {
+    return this.transport.fetch({ method: "POST", path: "/v1/tenant/template/follow", body: params }, options);
+  }
+
+  /**
+   * Stop following the template, or decline an offer. The configuration stays, and rollouts leave it alone.
+   *
+   * Role: `admin`.
+   */
+  stop(options?: RequestOptions): Promise<models.Following> {
+    return this.transport.fetch({ method: "POST", path: "/v1/tenant/template/stop" }, options);
+  }
+}
+
 export class TenantsResource extends Resource {
   /**
-   * List tenants. The operator sees a tenant's name and limits, but none of the tenant's data.
+   * List tenants. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
    *
    * Role: `operator`.
    */
@@ -3555,8 +4087,16 @@ export class TenantsResource extends Resource {
     params: {
       /** The `next_cursor` from the previous page. Leave this out for the first page. */
       cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
       /** The maximum number of items on a page. */
       limit?: number;
+      /** Only tenants whose slug or name contains this text, in any case. */
+      q?: string;
+      /** Only the tenant with this slug. */
+      slug?: string;
+      /** `true` lists only suspended tenants. */
+      suspended?: boolean;
     } = {},
     options?: RequestOptions,
   ): Paginator<models.OperatorTenant> {
@@ -3573,7 +4113,7 @@ export class TenantsResource extends Resource {
   }
 
   /**
-   * Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data.
+   * Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
    *
    * Role: `operator`.
    */
@@ -3582,7 +4122,7 @@ export class TenantsResource extends Resource {
   }
 
   /**
-   * Update a tenant's name, limits or allowed networks.
+   * Update a tenant's name, limits, allowed networks, model providers or spending ceiling.
    *
    * Role: `operator`.
    */
@@ -3607,6 +4147,21 @@ export class TenantsResource extends Resource {
   }
 
   /**
+   * Invite a new admin to a tenant that is locked out.
+   *
+   * The invite is in the tenant's audit log. The tenant's admins get a notice by email and in chat, and see a
+   * banner in the console. Whoever accepts the invite can do everything that an admin can.
+   *
+   * Role: `operator`.
+   */
+  inviteAdmin(id: string, params: models.InviteAdminRequest, options?: RequestOptions): Promise<models.InvitedAdmin> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/tenants/${encodeSegment(id)}/invite-admin`, body: params, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
    * Let a tenant send calls again after a database restore.
    *
    * Check first: a call that was unsent when the backup was taken may have been sent after the backup.
@@ -3616,6 +4171,66 @@ export class TenantsResource extends Resource {
   release(id: string, options?: RequestOptions): Promise<models.OperatorTenant> {
     return this.transport.fetch(
       { method: "POST", path: `/v1/tenants/${encodeSegment(id)}/release`, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
+   * Suspend a tenant. Its runs pause, and its keys, sign-ins and triggers get 403 `suspended`.
+   *
+   * No call to a tool or a model starts after the response. A call that was already sent can still report its
+   * result. Nothing is deleted, but approvals still expire. The tenant's admins get a notice, and cannot end the
+   * suspension.
+   *
+   * Role: `operator`.
+   */
+  suspend(
+    id: string,
+    params: models.OperatorReasonRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.OperatorTenant> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/tenants/${encodeSegment(id)}/suspend`, body: params, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
+   * Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
+   *
+   * An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
+   * variables that you leave out keep their values. You can replace only the credentials that you gave.
+   *
+   * Role: `operator`.
+   */
+  setTemplate(
+    id: string,
+    params: models.TenantTemplateRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.OperatorTenant> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/tenants/${encodeSegment(id)}/template`, body: params, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
+   * Take a tenant off its template, or withdraw an offer. The tenant keeps its configuration.
+   *
+   * Role: `operator`.
+   */
+  detachTemplate(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/tenants/${encodeSegment(id)}/template` }, options);
+  }
+
+  /**
+   * End a tenant's suspension. Its keys work again, and its runs continue unless the tenant has paused them.
+   *
+   * Role: `operator`.
+   */
+  unsuspend(id: string, options?: RequestOptions): Promise<models.OperatorTenant> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/tenants/${encodeSegment(id)}/unsuspend`, hasSecret: true },
       options,
     );
   }
@@ -4021,8 +4636,11 @@ export class ToolSourcesResource extends Resource {
    *
    * Role: `admin`.
    */
-  sync(id: string, options?: RequestOptions): Promise<models.ToolSource> {
-    return this.transport.fetch({ method: "POST", path: `/v1/tool-sources/${encodeSegment(id)}/sync` }, options);
+  sync(id: string, params: models.SyncRequest = {}, options?: RequestOptions): Promise<models.ToolSource> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/tool-sources/${encodeSegment(id)}/sync`, body: params },
+      options,
+    );
   }
 }
 
@@ -4338,28 +4956,14 @@ export class TriggersResource extends Resource {
 
 export class UsageResource extends Resource {
   /**
-   * Get total runs, tokens and cost, grouped by day, agent, model or phase. Days are in UTC, newest first.
+   * Get total runs, tokens and cost, by day, month, agent, model, phase, end user or provider.
+   *
+   * A model call counts on the day, in UTC, on which it began. It appears once it has ended.
    *
    * Role: `admin` or `auditor`.
    */
-  list(
-    params: {
-      /** Filter by the agent's id or name. */
-      agent?: string;
-      /** The `next_cursor` from the previous page. Leave this out for the first page. */
-      cursor?: string;
-      /** How to group the totals: `day` (the default), `agent`, `model`, `phase`, or several, such as `day,agent`. */
-      group_by?: string;
-      /** The maximum number of items on a page. */
-      limit?: number;
-      /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
-      since?: Date | string;
-      /** Only items created before this RFC 3339 time. */
-      until?: Date | string;
-    } = {},
-    options?: RequestOptions,
-  ): Paginator<models.UsageRow> {
-    return this.transport.page({ method: "GET", path: "/v1/usage", query: params }, options);
+  list(options?: RequestOptions): Paginator<models.UsageRow> {
+    return this.transport.page({ method: "GET", path: "/v1/usage" }, options);
   }
 }
 
@@ -4618,6 +5222,7 @@ export class Resources {
   readonly batches: BatchesResource;
   readonly callbacks: CallbacksResource;
   readonly caps: CapsResource;
+  readonly connections: ConnectionsResource;
   readonly credentials: CredentialsResource;
   readonly customer: CustomerResource;
   readonly deliveries: DeliveriesResource;
@@ -4640,6 +5245,10 @@ export class Resources {
   readonly members: MembersResource;
   readonly memories: MemoriesResource;
   readonly modelProviders: ModelProvidersResource;
+  readonly oauthApps: OauthAppsResource;
+  readonly operatorHealth: OperatorHealthResource;
+  readonly operatorModelProviders: OperatorModelProvidersResource;
+  readonly operatorUsage: OperatorUsageResource;
   readonly policies: PoliciesResource;
   readonly prompts: PromptsResource;
   readonly rollouts: RolloutsResource;
@@ -4650,7 +5259,10 @@ export class Resources {
   readonly schedules: SchedulesResource;
   readonly slack: SlackResource;
   readonly slackLinks: SlackLinksResource;
+  readonly templateRollouts: TemplateRolloutsResource;
+  readonly templates: TemplatesResource;
   readonly tenant: TenantResource;
+  readonly tenantTemplate: TenantTemplateResource;
   readonly tenants: TenantsResource;
   readonly threads: ThreadsResource;
   readonly toolAccess: ToolAccessResource;
@@ -4675,6 +5287,7 @@ export class Resources {
     this.batches = new BatchesResource(transport);
     this.callbacks = new CallbacksResource(transport);
     this.caps = new CapsResource(transport);
+    this.connections = new ConnectionsResource(transport);
     this.credentials = new CredentialsResource(transport);
     this.customer = new CustomerResource(transport);
     this.deliveries = new DeliveriesResource(transport);
@@ -4697,6 +5310,10 @@ export class Resources {
     this.members = new MembersResource(transport);
     this.memories = new MemoriesResource(transport);
     this.modelProviders = new ModelProvidersResource(transport);
+    this.oauthApps = new OauthAppsResource(transport);
+    this.operatorHealth = new OperatorHealthResource(transport);
+    this.operatorModelProviders = new OperatorModelProvidersResource(transport);
+    this.operatorUsage = new OperatorUsageResource(transport);
     this.policies = new PoliciesResource(transport);
     this.prompts = new PromptsResource(transport);
     this.rollouts = new RolloutsResource(transport);
@@ -4707,7 +5324,10 @@ export class Resources {
     this.schedules = new SchedulesResource(transport);
     this.slack = new SlackResource(transport);
     this.slackLinks = new SlackLinksResource(transport);
+    this.templateRollouts = new TemplateRolloutsResource(transport);
+    this.templates = new TemplatesResource(transport);
     this.tenant = new TenantResource(transport);
+    this.tenantTemplate = new TenantTemplateResource(transport);
     this.tenants = new TenantsResource(transport);
     this.threads = new ThreadsResource(transport);
     this.toolAccess = new ToolAccessResource(transport);

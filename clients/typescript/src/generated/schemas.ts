@@ -223,7 +223,7 @@ export interface components {
         };
         AgentKeyRequest: {
             name: string;
-            /** @description Your own id for the end user, which the key's sessions show. */
+            /** @description Your own id for the end user, which the key's sessions have. A tool with an `oauth_app` acts in this user's account. */
             user?: string;
             /** @description The task that the key is for. Reviewers and verifiers read it as each session's request. */
             input?: string;
@@ -643,10 +643,12 @@ export interface components {
             /** Format: date-time */
             created_at: string;
         };
-        /** @description How requests are authenticated. With only a `credential`, the secret is sent as a bearer token. */
+        /** @description How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent. */
         Auth: {
-            /** @description The id or name of the credential that holds the secret. */
-            credential: string;
+            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            credential?: string;
+            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
             /** @description The query parameter that carries the secret, such as `api_key`. */
@@ -658,10 +660,12 @@ export interface components {
             basic?: components["schemas"]["Basic"];
             oauth2?: components["schemas"]["OAuth2"];
         };
-        /** @description How requests are authenticated. With only a `credential`, the secret is sent as a bearer token. */
+        /** @description How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent. */
         AuthRequest: {
-            /** @description The id or name of the credential that holds the secret. */
-            credential: string;
+            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            credential?: string;
+            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
             /** @description The query parameter that carries the secret, such as `api_key`. */
@@ -842,6 +846,8 @@ export interface components {
             limits?: components["schemas"]["RunLimitsRequest"];
             /** @description The id or external id of the member that the run works for. The agent receives that member's standing `instructions`, and that member cannot `review` the run's calls. */
             on_behalf_of?: string | null;
+            /** @description Your own id for the end user, who need not be a member. Usage is metered by this id, and a tool with an `oauth_app` acts in this user's account. Child runs, forks, undos and the later runs of a `thread` have the same user. */
+            user?: string | null;
             /** @description Calls that the user has already asked for explicitly. Each entry lets one call pass a `confirm` of the default gate. An entry never answers a `review`, or a `confirm` that a policy, a cap or the agent's autonomy requires. */
             confirmed?: components["schemas"]["ConfirmationRequest"][];
             /** @description Facts that CEL expressions can read, such as `{"customer": "C-1"}`. The model never sees them. Later runs of a `thread` can omit `context`, and a different context or agent is a 409. */
@@ -1426,6 +1432,42 @@ export interface components {
             /** @description The id of the only member whose API key may connect this source. */
             runner: string;
         };
+        Connection: {
+            readonly id: string;
+            /** @description The id or name of the OAuth app. */
+            app: string;
+            readonly app_name: string;
+            /** @description Your own id for the end user, as runs and agent keys give it. */
+            user: string;
+            /** @description `disconnected` means that the user must connect again. */
+            readonly status: string;
+            /** @description `revoked` if the system refused the tokens, `expired` if there was no refresh token, or `app_changed`. */
+            readonly disconnect_reason: string | null;
+            /** @description The link for this user to open, for admins and integrators. It works until it has been used, or for the app's `connect_within_seconds`. For a connected user, only a POST with no tokens gives a link. */
+            readonly url: string | null;
+            /** Format: date-time */
+            readonly connected_at: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        ConnectionConfirmationRequest: {
+            /** @description The `confirmation` parameter with which the browser came to your `confirm_url`. */
+            confirmation: string;
+            /** @description The user who is signed in to your product in that browser. */
+            user: string;
+        };
+        ConnectionRequest: {
+            /** @description The id or name of the OAuth app. */
+            app: string;
+            /** @description Your own id for the end user, as runs and agent keys give it. */
+            user: string;
+            /** @description The user's access token, if you have one. The API never returns a token. */
+            access_token?: string;
+            /** @description The user's refresh token. From now on, only Retinue may use this token. */
+            refresh_token?: string;
+            /** @description The seconds until `access_token` expires. Without this, the token is used until it is refused. */
+            expires_in?: number;
+        };
         ContextKey: {
             key: string;
             /** @description How many of the examined runs had this key in their context. */
@@ -1831,7 +1873,7 @@ export interface components {
             session: string | null;
             /** @description For a session, the id of the key that made it. */
             readonly agent_key: string | null;
-            /** @description For a session, the `user` of its key. */
+            /** @description Your own id for the end user whom the run is for. */
             user: string | null;
             /** @description The id of the previous run in the thread or, for a fork, of the original run. */
             readonly follows: string | null;
@@ -2307,6 +2349,31 @@ export interface components {
             /** @description The number of the case's trials that passed on the candidate. */
             after: number;
         };
+        FollowRequest: {
+            /**
+             * @description If true, report what would change but change nothing.
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        Followed: {
+            /** @description The operator's rollouts change this tenant only while the status is `following`. */
+            status: string;
+            /** @description The template's name. */
+            name: string | null;
+            /** @description The version that was last applied to this tenant. */
+            version: number | null;
+            /** @description The resources that were changed, or would be. */
+            changes: components["schemas"]["ManifestChange"][];
+        };
+        Following: {
+            /** @description The operator's rollouts change this tenant only while the status is `following`. */
+            status: string;
+            /** @description The template's name. */
+            name: string | null;
+            /** @description The version that was last applied to this tenant. */
+            version: number | null;
+        };
         ForceRequest: {
             /** @description If true, proceed even though the version has not passed the agent's `required_eval_set`. */
             force?: boolean;
@@ -2365,6 +2432,8 @@ export interface components {
             readonly message: string;
             /** @description The console's page for the call. Opening it decides nothing. */
             url: string;
+            /** @description The link that the key's `user` must open, if the call waits for their account. */
+            connect_url: string | null;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -2412,6 +2481,27 @@ export interface components {
         HandBackRequest: {
             /** @description A note that the agent reads. It is not sent to the customer. */
             note?: string | null;
+        };
+        Health: {
+            /**
+             * Format: double
+             * @description The age of the oldest unsealed event.
+             */
+            unsealed_seconds: number;
+            /** @description Calls that wait for a reviewer. */
+            approvals_pending: number;
+            /** @description Writes with no clear response. */
+            outcomes_unknown: number;
+            /** @description Webhooks and notices that are due. */
+            deliveries_due: number;
+            /** @description Tenants that are held after a restore. */
+            tenants_held: number;
+            /** @description True if Redis answers. */
+            broker: boolean;
+            /** @description True if a worker has looked for runs in the last 15 seconds. */
+            worker: boolean;
+            /** @description The tenants with runs under way, longest wait first. */
+            busy_tenants: components["schemas"]["TenantLoad"][];
         };
         Hit: {
             readonly path: string;
@@ -2545,6 +2635,7 @@ export interface components {
             credential: string;
             /** @description Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address. */
             trusts_email?: boolean;
+            provisioning?: components["schemas"]["Provisioning"] | null;
             /** @description The provider's issuer URL, such as `https://accounts.example.com`. */
             issuer: string;
             /** @description The redirect URI to register with the provider. */
@@ -2559,6 +2650,7 @@ export interface components {
             credential: string;
             /** @description Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address. */
             trusts_email?: boolean;
+            provisioning?: components["schemas"]["ProvisioningRequest"] | null;
             /** @description The provider's issuer URL, such as `https://accounts.example.com`. */
             issuer: string;
         };
@@ -2664,9 +2756,27 @@ export interface components {
             /** @description Tools with at least five approvals and no rejection or edit, which a policy could allow. */
             always_approved: components["schemas"]["AlwaysApproved"][];
         };
+        InviteAdminRequest: {
+            /** @description Why you are doing this. The reason goes in the tenant's audit log, and in the notice to its admins. */
+            reason?: string;
+            /** @description Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`). */
+            mail_invite?: boolean;
+            /**
+             * Format: email
+             * @description The new admin's address. No member who has already joined may have this address.
+             */
+            email: string;
+        };
         InviteRequest: {
             /** @description Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`). */
             mail_invite?: boolean;
+        };
+        InvitedAdmin: {
+            /** @description The id of the new member, who has only the admin role. */
+            member: string;
+            email: string;
+            /** @description The token that the person joins with. It is shown only once, and is valid for 7 days. Absent if the invite was emailed. */
+            invite_token?: string;
         };
         InvitedMember: {
             readonly id: string;
@@ -2691,6 +2801,8 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
+            /** @description The id of the identity provider that created this member at a first sign-in, or null. */
+            readonly identity_provider: string | null;
             /**
              * Format: date-time
              * @description When the person accepted the invite or first signed in.
@@ -2734,6 +2846,8 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
+            /** @description The id of the identity provider that created this member at a first sign-in, or null. */
+            readonly identity_provider: string | null;
             /**
              * Format: date-time
              * @description When the person accepted the invite or first signed in.
@@ -2926,6 +3040,8 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
+            /** @description The id of the identity provider that created this member at a first sign-in, or null. */
+            readonly identity_provider: string | null;
             /**
              * Format: date-time
              * @description When the person accepted the invite or first signed in.
@@ -2964,6 +3080,8 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
+            /** @description The id of the identity provider that created this member at a first sign-in, or null. */
+            readonly identity_provider: string | null;
             /**
              * Format: date-time
              * @description When the person accepted the invite or first signed in.
@@ -3004,6 +3122,8 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
+            /** @description The id of the identity provider that created this member at a first sign-in, or null. */
+            readonly identity_provider: string | null;
             /**
              * Format: date-time
              * @description When the person accepted the invite or first signed in.
@@ -3117,6 +3237,8 @@ export interface components {
             readonly is_failing: boolean;
             /** @description Reasons why runs may be unable to use the `fallback`. */
             readonly warnings: string[];
+            /** @description True if the operator provides it. Such a provider cannot be changed, tested or deleted, and its `credential`, `base_url` and `headers` are empty. */
+            readonly from_operator: boolean;
         };
         ModelProviderRequest: {
             name: string;
@@ -3305,6 +3427,40 @@ export interface components {
             /** @description Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`). */
             mail_invite?: boolean;
         };
+        /** @description An app needs `client_id`, `authorize_url`, `token_url` and `origins`, unless it has an `mcp_url`. */
+        NewOAuthAppRequest: {
+            /** @description Users see this name when they connect, so name the system, such as `Gitea`. */
+            name: string;
+            /** @description The client id that the system gave you. */
+            client_id?: string;
+            /** @description The id or name of the credential that holds the client secret. A public client has none. */
+            credential?: string | null;
+            /** @description The page on which a user grants access. Its own query is kept, such as `?access_type=offline`. */
+            authorize_url?: string;
+            /** @description The URL that issues and refreshes tokens. */
+            token_url?: string;
+            /** @description The only origins that users' tokens are sent to, such as `https://git.example`. */
+            origins?: string[];
+            /** @description The scopes to ask for, separated by spaces. */
+            scope?: string | null;
+            /** @description A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in. */
+            confirm_url?: string | null;
+            /** @description How long a link lasts, and a call waits for its user. The default is one day. */
+            connect_within_seconds?: number;
+            /**
+             * @description Where a token request carries the client secret. The default is `header`.
+             * @enum {string}
+             */
+            secret_in?: "header" | "body";
+            /** @description The `resource` to ask for, as MCP servers need. */
+            resource?: string | null;
+            /** @description The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`. */
+            issuer?: string | null;
+            /** @description True refuses an answer that has no `iss`. */
+            requires_iss?: boolean;
+            /** @description The URL of an MCP server that requires OAuth. Retinue reads the settings that you leave out from the server. With no `client_id`, Retinue also registers a public client, if the server allows that. */
+            mcp_url?: string;
+        };
         NewRolloutRequest: {
             /**
              * Format: double
@@ -3353,10 +3509,21 @@ export interface components {
              */
             expires_in_seconds?: number;
         };
+        NewTemplateRolloutRequest: {
+            /** @description The share of the template's followers that should have the version, rounded up to a whole tenant. */
+            percent?: number;
+            /** @description The ids or slugs of the tenants to upgrade. */
+            tenants?: string[];
+            /** @description The version to roll out. The default is the latest. */
+            version?: number;
+        };
         NewTenant: {
             name: string;
             /** @description Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`. */
             allowed_networks?: string[];
+            /** @description The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these. */
+            model_providers?: string[];
+            spending_ceiling?: components["schemas"]["SpendingCeiling"];
             /**
              * Format: int64
              * @description The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB.
@@ -3371,6 +3538,12 @@ export interface components {
             slug: string;
             /** @description True after a database restore. Nothing is sent until the operator releases the tenant. */
             readonly awaits_release: boolean;
+            /**
+             * Format: date-time
+             * @description When the current suspension began. Null if not suspended.
+             */
+            readonly suspended_at: string | null;
+            readonly suspension_reason: string | null;
             /** Format: date-time */
             readonly created_at: string;
             /** @description The id of the first member, a person with the admin, integrator, reviewer and auditor roles. */
@@ -3383,6 +3556,12 @@ export interface components {
             signing_secret?: string;
             /** @description What to do next, for a person to read. */
             next_step: string;
+            /** @description The tenant's template. A request takes an id or a name, and a response has the name. */
+            template?: string | null;
+            /** @description The version of the template that was last applied to the tenant. */
+            readonly template_version: number | null;
+            /** @description Rollouts reach the tenant only while this is `following`. Null if the tenant has no template. */
+            readonly template_status: string | null;
         };
         NewWebhook: {
             readonly id: string;
@@ -3464,6 +3643,44 @@ export interface components {
              */
             secret_in?: "header" | "body";
         };
+        OAuthApp: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            /** @description Users see this name when they connect, so name the system, such as `Gitea`. */
+            name: string;
+            /** @description The client id that the system gave you. */
+            client_id: string;
+            /** @description The id or name of the credential that holds the client secret. A public client has none. */
+            credential?: string | null;
+            /** @description The page on which a user grants access. Its own query is kept, such as `?access_type=offline`. */
+            authorize_url: string;
+            /** @description The URL that issues and refreshes tokens. */
+            token_url: string;
+            /** @description The only origins that users' tokens are sent to, such as `https://git.example`. */
+            origins: string[];
+            /** @description The scopes to ask for, separated by spaces. */
+            scope?: string | null;
+            /** @description A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in. */
+            confirm_url?: string | null;
+            /** @description How long a link lasts, and a call waits for its user. The default is one day. */
+            connect_within_seconds?: number;
+            /** @description Where a token request carries the client secret. The default is `header`. */
+            secret_in?: string;
+            /** @description The `resource` to ask for, as MCP servers need. */
+            resource?: string | null;
+            /** @description The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`. */
+            issuer?: string | null;
+            /** @description True refuses an answer that has no `iss`. */
+            requires_iss?: boolean;
+            /** @description The redirect URI to register with the system. */
+            readonly redirect_uri: string;
+        };
         Obstacle: {
             /** @description The error code, such as `self_review` or `not_pending`. */
             code: string;
@@ -3524,10 +3741,92 @@ export interface components {
                 [key: string]: components["schemas"]["SchemeAuthRequest"];
             };
         };
+        OperatorProvider: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            name: string;
+            /** @description `anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp. */
+            kind?: string;
+            /** @description The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL. */
+            base_url?: string;
+            /** @description Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value. */
+            headers?: {
+                [key: string]: string | {
+                    secret: string | null;
+                };
+            };
+            /** @description For `anthropic`: the workspace, if the key spans several workspaces. */
+            workspace_id?: string | null;
+            /** @description For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`. */
+            region?: string | null;
+            /** @description For `vertex`: the Google Cloud project. */
+            project?: string | null;
+            tiers?: components["schemas"]["Tiers"];
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
+            prices?: {
+                [key: string]: components["schemas"]["Price"];
+            };
+            /** @description The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both. */
+            fallback?: string | null;
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
+            max_silence_seconds?: number | null;
+            /** @description True if a tenant's run has met repeated failures or a refused key in the last ten minutes, and that tenant has had no reply since. Test the provider to see the error. */
+            readonly is_failing: boolean;
+            /** @description Models with no price, and reasons why runs may be unable to use the `fallback`. */
+            readonly warnings: string[];
+            /** @description The number of tenants that can use the provider. */
+            readonly tenant_count: number;
+        };
+        OperatorProviderRequest: {
+            name: string;
+            /**
+             * @description `anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp.
+             * @enum {string}
+             */
+            kind?: "anthropic" | "bedrock" | "vertex" | "foundry" | "openai";
+            /** @description The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL. */
+            base_url?: string;
+            /** @description Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value. */
+            headers?: {
+                [key: string]: string | {
+                    secret: string | null;
+                };
+            };
+            /** @description For `anthropic`: the workspace, if the key spans several workspaces. */
+            workspace_id?: string | null;
+            /** @description For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`. */
+            region?: string | null;
+            /** @description For `vertex`: the Google Cloud project. */
+            project?: string | null;
+            tiers?: components["schemas"]["TiersRequest"];
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
+            prices?: {
+                [key: string]: components["schemas"]["PriceRequest"];
+            };
+            /** @description The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both. */
+            fallback?: string | null;
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
+            max_silence_seconds?: number | null;
+            /** @description The provider's key, as one line or as the text of a JSON key file. The API never returns it. A new value applies to every tenant's next model call. Give it again to move `base_url` to another server. */
+            secret: string;
+        };
+        OperatorReasonRequest: {
+            /** @description Why you are doing this. The reason goes in the tenant's audit log, and in the notice to its admins. */
+            reason?: string;
+        };
         OperatorTenant: {
             name: string;
             /** @description Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`. */
             allowed_networks?: string[];
+            /** @description The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these. */
+            model_providers?: string[];
+            spending_ceiling?: components["schemas"]["SpendingCeiling"];
             /**
              * Format: int64
              * @description The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB.
@@ -3542,13 +3841,28 @@ export interface components {
             slug: string;
             /** @description True after a database restore. Nothing is sent until the operator releases the tenant. */
             readonly awaits_release: boolean;
+            /**
+             * Format: date-time
+             * @description When the current suspension began. Null if not suspended.
+             */
+            readonly suspended_at: string | null;
+            readonly suspension_reason: string | null;
             /** Format: date-time */
             readonly created_at: string;
+            /** @description The tenant's template. A request takes an id or a name, and a response has the name. */
+            template?: string | null;
+            /** @description The version of the template that was last applied to the tenant. */
+            readonly template_version: number | null;
+            /** @description Rollouts reach the tenant only while this is `following`. Null if the tenant has no template. */
+            readonly template_status: string | null;
         };
         OperatorTenantRequest: {
             name: string;
             /** @description Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`. */
             allowed_networks?: string[];
+            /** @description The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these. */
+            model_providers?: string[];
+            spending_ceiling?: components["schemas"]["SpendingCeilingRequest"];
             /**
              * Format: int64
              * @description The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB.
@@ -3565,6 +3879,69 @@ export interface components {
              * @description The email address of the tenant's first member.
              */
             admin_email: string;
+            /** @description The tenant's template. A request takes an id or a name, and a response has the name. */
+            template?: string | null;
+            /** @description The tenant's text for each `${{ name }}` in the template. */
+            variables?: {
+                [key: string]: string;
+            };
+            /** @description Maps the name of each credential that the template needs to its secret, which is stored as the tenant's credential. The first tool that uses the credential sets its origins. */
+            credentials?: {
+                [key: string]: string;
+            };
+        };
+        OperatorUsageRow: {
+            /** @description Input tokens, excluding tokens read from or written to the prompt cache. */
+            input_tokens: number;
+            output_tokens: number;
+            /** @description Input tokens read from the prompt cache. */
+            cache_read_tokens: number;
+            /** @description Input tokens written to the prompt cache. */
+            cache_write_tokens: number;
+            /** @description The number of steps on a model with no known price. */
+            unpriced_steps: number;
+            /** @description The number of model calls whose charge is an estimate, because the call was cut short or its worker crashed. */
+            estimated_steps: number;
+            /**
+             * Format: date
+             * @description The day in UTC. Present when grouping by `day`.
+             */
+            day?: string;
+            /**
+             * Format: date
+             * @description The first day of the month in UTC. Present when grouping by `month`.
+             */
+            month?: string;
+            /** @description The agent's id. Present when grouping by `agent`. */
+            agent?: string;
+            /** @description The model's name. Present when grouping by `model`. */
+            model?: string;
+            /** @description The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`. */
+            phase?: string;
+            /** @description A lasting pseudonym for the end user, which erasure does not change. Null for runs with no `user`. Present when grouping by `user`. */
+            user_key?: string | null;
+            /** @description The number of runs that used tokens in this group. A run can count in several groups, such as two days. Every other figure adds up across groups. */
+            runs: number;
+            /** @description The number of model calls that used tokens, even if they failed. */
+            model_calls: number;
+            /**
+             * Format: decimal
+             * @description The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`.
+             */
+            cost_usd: string;
+            /**
+             * Format: decimal
+             * @description The part of `cost_usd` that was spent on the operator's providers. A spending ceiling limits this.
+             */
+            operator_cost_usd: string;
+            /** @description The tenant's id. A deleted tenant keeps its rows. Present when grouping by `tenant`. */
+            tenant?: string;
+            /** @description The tenant's slug. Present when grouping by `tenant`. */
+            tenant_slug?: string;
+            /** @description The id of the operator's provider. Null for tenants' own providers. Present when grouping by `provider`. */
+            provider?: string | null;
+            /** @description The name of the operator's provider. Present when grouping by `provider`. */
+            provider_name?: string | null;
         };
         OverruleRequest: {
             /** @description The name of the criterion to overrule. Give `score` with it. */
@@ -3755,6 +4132,14 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        PatchedConnectionTokensRequest: {
+            /** @description The user's access token, if you have one. The API never returns a token. */
+            access_token?: string;
+            /** @description The user's refresh token. From now on, only Retinue may use this token. */
+            refresh_token?: string;
+            /** @description The seconds until `access_token` expires. Without this, the token is used until it is refused. */
+            expires_in?: number;
+        };
         PatchedCredentialRequest: {
             name?: string;
             /** @description The secret, as one line of printable ASCII or as the text of a JSON key file. The API never returns the value. */
@@ -3794,6 +4179,7 @@ export interface components {
             credential?: string;
             /** @description Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address. */
             trusts_email?: boolean;
+            provisioning?: components["schemas"]["ProvisioningRequest"] | null;
         };
         PatchedMemberChangeRequest: {
             name?: string;
@@ -3847,10 +4233,79 @@ export interface components {
             /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
             max_silence_seconds?: number | null;
         };
+        PatchedOAuthAppRequest: {
+            /** @description Users see this name when they connect, so name the system, such as `Gitea`. */
+            name?: string;
+            /** @description The client id that the system gave you. */
+            client_id?: string;
+            /** @description The id or name of the credential that holds the client secret. A public client has none. */
+            credential?: string | null;
+            /** @description The page on which a user grants access. Its own query is kept, such as `?access_type=offline`. */
+            authorize_url?: string;
+            /** @description The URL that issues and refreshes tokens. */
+            token_url?: string;
+            /** @description The only origins that users' tokens are sent to, such as `https://git.example`. */
+            origins?: string[];
+            /** @description The scopes to ask for, separated by spaces. */
+            scope?: string | null;
+            /** @description A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in. */
+            confirm_url?: string | null;
+            /** @description How long a link lasts, and a call waits for its user. The default is one day. */
+            connect_within_seconds?: number;
+            /**
+             * @description Where a token request carries the client secret. The default is `header`.
+             * @enum {string}
+             */
+            secret_in?: "header" | "body";
+            /** @description The `resource` to ask for, as MCP servers need. */
+            resource?: string | null;
+            /** @description The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`. */
+            issuer?: string | null;
+            /** @description True refuses an answer that has no `iss`. */
+            requires_iss?: boolean;
+            /** @description True deletes every user's tokens. While users are connected, you need this to change `token_url` or `client_id`, or to add an origin. */
+            disconnect_users?: boolean;
+        };
+        PatchedOperatorProviderRequest: {
+            name?: string;
+            /**
+             * @description `anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp.
+             * @enum {string}
+             */
+            kind?: "anthropic" | "bedrock" | "vertex" | "foundry" | "openai";
+            /** @description The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL. */
+            base_url?: string;
+            /** @description Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value. */
+            headers?: {
+                [key: string]: string | {
+                    secret: string | null;
+                };
+            };
+            /** @description For `anthropic`: the workspace, if the key spans several workspaces. */
+            workspace_id?: string | null;
+            /** @description For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`. */
+            region?: string | null;
+            /** @description For `vertex`: the Google Cloud project. */
+            project?: string | null;
+            tiers?: components["schemas"]["TiersRequest"];
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
+            prices?: {
+                [key: string]: components["schemas"]["PriceRequest"];
+            };
+            /** @description The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both. */
+            fallback?: string | null;
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
+            max_silence_seconds?: number | null;
+            /** @description The provider's key, as one line or as the text of a JSON key file. The API never returns it. A new value applies to every tenant's next model call. Give it again to move `base_url` to another server. */
+            secret?: string;
+        };
         PatchedOperatorTenantChangeRequest: {
             name?: string;
             /** @description Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`. */
             allowed_networks?: string[];
+            /** @description The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these. */
+            model_providers?: string[];
+            spending_ceiling?: components["schemas"]["SpendingCeilingRequest"];
             /**
              * Format: int64
              * @description The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB.
@@ -3962,10 +4417,17 @@ export interface components {
             metadata?: {
                 [key: string]: unknown;
             };
+            /** @description The `user` of each run. */
+            user?: string | null;
             /** @description The `context` of each run. The model never sees it. */
             context?: {
                 [key: string]: unknown;
             };
+        };
+        PatchedTemplateRequest: {
+            /** @description A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults. */
+            manifest?: string;
+            name?: string;
         };
         PatchedTenantRequest: {
             name?: string;
@@ -4044,6 +4506,8 @@ export interface components {
             client?: components["schemas"]["ConnectedServerRequest"] | null;
             /** @description Imports only the tools that this selects. A tool that is no longer selected waits as `removed`. */
             select?: components["schemas"]["SelectionRequest"] | null;
+            /** @description For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent. */
+            user?: string;
         };
         PatchedTriggerRequest: {
             name?: string;
@@ -4463,6 +4927,76 @@ export interface components {
              */
             model?: string;
         };
+        /**
+         * @description If set, a person's first sign-in creates a member, and each later sign-in updates that member's roles and
+         *     groups. Members whom an admin added keep their roles. Write a nested claim with dots, as in `realm_access.roles`.
+         */
+        Provisioning: {
+            roles: components["schemas"]["RoleMapping"];
+            /** @description Claims that must have these values, such as `org_id` with the value `acme`. Set this if the provider also serves other organisations, or their people would get roles here too. */
+            required_claims?: {
+                [key: string]: string;
+            };
+            /**
+             * @description The claim that `roles` looks at.
+             * @default roles
+             */
+            roles_claim?: string;
+            /**
+             * @description The claim that lists the person's groups.
+             * @default groups
+             */
+            groups_claim?: string;
+            /** @description The group that each value of the groups claim stands for. If not set, each value that is a valid group name becomes a group. */
+            groups?: {
+                [key: string]: string;
+            };
+            /**
+             * @description The claim that becomes a new member's `external_id`.
+             * @default sub
+             */
+            external_id_claim?: string;
+            /**
+             * @description The scopes to ask for besides `openid email`. Some providers need `profile groups`.
+             * @default profile
+             */
+            scope?: string;
+        };
+        /**
+         * @description If set, a person's first sign-in creates a member, and each later sign-in updates that member's roles and
+         *     groups. Members whom an admin added keep their roles. Write a nested claim with dots, as in `realm_access.roles`.
+         */
+        ProvisioningRequest: {
+            roles: components["schemas"]["RoleMappingRequest"];
+            /** @description Claims that must have these values, such as `org_id` with the value `acme`. Set this if the provider also serves other organisations, or their people would get roles here too. */
+            required_claims?: {
+                [key: string]: string;
+            };
+            /**
+             * @description The claim that `roles` looks at.
+             * @default roles
+             */
+            roles_claim?: string;
+            /**
+             * @description The claim that lists the person's groups.
+             * @default groups
+             */
+            groups_claim?: string;
+            /** @description The group that each value of the groups claim stands for. If not set, each value that is a valid group name becomes a group. */
+            groups?: {
+                [key: string]: string;
+            };
+            /**
+             * @description The claim that becomes a new member's `external_id`.
+             * @default sub
+             */
+            external_id_claim?: string;
+            /**
+             * @description The scopes to ask for besides `openid email`. Some providers need `profile groups`.
+             * @default profile
+             */
+            scope?: string;
+        };
         ReasonRequest: {
             /** @description Why you are doing this. The reason stays in the audit log, so do not name anyone in it. */
             reason?: string;
@@ -4681,6 +5215,28 @@ export interface components {
             escalate_to?: string | null;
             /** @description How long an approval waits before it escalates. Required with `escalate_to`. */
             escalate_after_seconds?: number | null;
+        };
+        /** @description The values of the roles claim that give each role. A person with none of them cannot sign in. */
+        RoleMapping: {
+            /** @description A person is an admin if the roles claim has any of these values. */
+            admin?: string[];
+            /** @description A person is an integrator if the roles claim has any of these values. */
+            integrator?: string[];
+            /** @description A person is a reviewer if the roles claim has any of these values. */
+            reviewer?: string[];
+            /** @description A person is an auditor if the roles claim has any of these values. */
+            auditor?: string[];
+        };
+        /** @description The values of the roles claim that give each role. A person with none of them cannot sign in. */
+        RoleMappingRequest: {
+            /** @description A person is an admin if the roles claim has any of these values. */
+            admin?: string[];
+            /** @description A person is an integrator if the roles claim has any of these values. */
+            integrator?: string[];
+            /** @description A person is a reviewer if the roles claim has any of these values. */
+            reviewer?: string[];
+            /** @description A person is an auditor if the roles claim has any of these values. */
+            auditor?: string[];
         };
         RollBackRequest: {
             /** @description Why you are rolling back. This becomes the rollout's `reason`. */
@@ -4929,7 +5485,7 @@ export interface components {
             session: string | null;
             /** @description For a session, the id of the key that made it. */
             readonly agent_key: string | null;
-            /** @description For a session, the `user` of its key. */
+            /** @description Your own id for the end user whom the run is for. */
             user: string | null;
             /** @description The id of the previous run in the thread or, for a fork, of the original run. */
             readonly follows: string | null;
@@ -5087,6 +5643,8 @@ export interface components {
             metadata?: {
                 [key: string]: unknown;
             };
+            /** @description The `user` of each run. */
+            user?: string | null;
             /** @description The id of the member who counts as starting the schedule's runs: the integrator who last changed the schedule, other than to disable it. No runs start if the owner is removed or loses that role. Nobody who has changed a schedule can `review` its runs' calls. */
             readonly owner: string;
             /** @description The id of the run whose agent created the schedule. The schedule's runs are children of that run and share its `max_cost_usd` and `max_total_tokens`. No more runs start while that budget is used up, or after that run fails or is cancelled. */
@@ -5171,6 +5729,8 @@ export interface components {
             metadata?: {
                 [key: string]: unknown;
             };
+            /** @description The `user` of each run. */
+            user?: string | null;
             /** @description The `context` of each run. The model never sees it. */
             context?: {
                 [key: string]: unknown;
@@ -5181,8 +5741,10 @@ export interface components {
          *     a user name, or `oauth2` to have Retinue fetch tokens.
          */
         SchemeAuth: {
-            /** @description The id or name of the credential that holds the secret. */
-            credential: string;
+            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            credential?: string;
+            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
             /** @description The query parameter that carries the secret, such as `api_key`. */
@@ -5199,8 +5761,10 @@ export interface components {
          *     a user name, or `oauth2` to have Retinue fetch tokens.
          */
         SchemeAuthRequest: {
-            /** @description The id or name of the credential that holds the secret. */
-            credential: string;
+            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            credential?: string;
+            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
             /** @description The query parameter that carries the secret, such as `api_key`. */
@@ -5396,6 +5960,38 @@ export interface components {
             created_at: string;
         };
         /**
+         * @description The most that the tenant may spend on the operator's model providers, in US dollars. Only the operator can change
+         *     it. Spending on the tenant's own providers does not count. Null removes a limit.
+         */
+        SpendingCeiling: {
+            /**
+             * Format: decimal
+             * @description The maximum spending in one calendar day, in UTC.
+             */
+            daily_usd?: string | null;
+            /**
+             * Format: decimal
+             * @description The maximum spending in one calendar month, in UTC.
+             */
+            monthly_usd?: string | null;
+        };
+        /**
+         * @description The most that the tenant may spend on the operator's model providers, in US dollars. Only the operator can change
+         *     it. Spending on the tenant's own providers does not count. Null removes a limit.
+         */
+        SpendingCeilingRequest: {
+            /**
+             * Format: decimal
+             * @description The maximum spending in one calendar day, in UTC.
+             */
+            daily_usd?: string | null;
+            /**
+             * Format: decimal
+             * @description The maximum spending in one calendar month, in UTC.
+             */
+            monthly_usd?: string | null;
+        };
+        /**
          * @description A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
          *     `stage_limit`, regardless of `on_failure`. Resuming the run resets the stage's usage; returning to the stage
          *     does not.
@@ -5454,6 +6050,8 @@ export interface components {
             limits?: components["schemas"]["RunLimitsRequest"];
             /** @description The id or external id of the member that the run works for. The agent receives that member's standing `instructions`, and that member cannot `review` the run's calls. */
             on_behalf_of?: string | null;
+            /** @description Your own id for the end user, who need not be a member. Usage is metered by this id, and a tool with an `oauth_app` acts in this user's account. Child runs, forks, undos and the later runs of a `thread` have the same user. */
+            user?: string | null;
             /** @description Calls that the user has already asked for explicitly. Each entry lets one call pass a `confirm` of the default gate. An entry never answers a `review`, or a `confirm` that a policy, a cap or the agent's autonomy requires. */
             confirmed?: components["schemas"]["ConfirmationRequest"][];
             /** @description Facts that CEL expressions can read, such as `{"customer": "C-1"}`. The model never sees them. Later runs of a `thread` can omit `context`, and a different context or agent is a 409. */
@@ -5514,11 +6112,110 @@ export interface components {
             risk: string;
             side_effects: components["schemas"]["SideEffects"];
         };
+        SyncRequest: {
+            /** @description For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent. */
+            user?: string;
+        };
         Task: {
             title: string;
             status: string;
             /** @description The agent's comment on the task, such as why it was skipped. */
             note?: string;
+        };
+        Template: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            /** @description A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults. */
+            manifest: string;
+            /** @description Starts at 1, and increases with each new manifest. */
+            readonly version: number;
+            /** @description The names of the manifest's variables. */
+            readonly variables: string[];
+            /** @description The names of the credentials that a tenant needs. */
+            readonly credentials: string[];
+            name: string;
+            /** @description The version that a new tenant gets. A new version becomes the default when its rollout to 100% has ended, or at once if no tenant follows the template. */
+            readonly default_version: number;
+            /** @description How many tenants follow the template. */
+            readonly followers: number;
+        };
+        TemplateRequest: {
+            /** @description A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults. */
+            manifest: string;
+            name: string;
+        };
+        TemplateRollout: {
+            id: string;
+            /** @description The template's id. */
+            readonly template: string;
+            template_name: string;
+            /** @description The version that is rolled out. */
+            version: number;
+            /** @description The highest `percent` so far. Null if the rollout has only named tenants. */
+            percent: number | null;
+            /** @description `running` and then `completed`, or `taking_back` and then `taken_back`. Check `counts` for failures. */
+            readonly status: string;
+            readonly counts: components["schemas"]["TemplateRolloutCounts"];
+            /** @description The first 20 tenants that failed. */
+            readonly failures: components["schemas"]["TemplateUpgrade"][];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            taken_back_at: string | null;
+            /** Format: date-time */
+            ended_at: string | null;
+        };
+        TemplateRolloutCounts: {
+            /** @description The tenants in the rollout. */
+            total: number;
+            /** @description Tenants whose turn has not come. */
+            pending: number;
+            /** @description Suspended or held tenants, which get their turn when that ends. */
+            waiting: number;
+            /** @description Tenants that the rollout has brought to its version. */
+            upgraded: number;
+            /** @description Tenants that could not be upgraded, or taken back, and are unchanged. */
+            failed: number;
+            /** @description Tenants that were left alone, such as those that stopped following. */
+            skipped: number;
+            /** @description Tenants that have returned to the version that they had. */
+            taken_back: number;
+        };
+        TemplateUpgrade: {
+            id: string;
+            /** @description The tenant's id. */
+            readonly tenant: string;
+            /** @description The tenant's slug. */
+            slug: string;
+            /** @description As in the rollout's `counts`. */
+            status: string;
+            /** @description The version that the tenant had before the upgrade. Null until it is upgraded. */
+            from_version: number | null;
+            /** @description Why the tenant failed or was skipped, such as `conflict`, `name_taken` or `missing_credential`. For an upgraded tenant, `drafted` means that an agent's new behaviour is not live yet. */
+            code: string | null;
+            /** @description The reason in words. It names only what is in the template. The tenant's audit log has the rest. */
+            detail: string | null;
+            /** Format: date-time */
+            ended_at: string | null;
+        };
+        TemplateVersion: {
+            /** @description A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults. */
+            manifest: string;
+            /** @description Starts at 1, and increases with each new manifest. */
+            readonly version: number;
+            /** @description The names of the manifest's variables. */
+            readonly variables: string[];
+            /** @description The names of the credentials that a tenant needs. */
+            readonly credentials: string[];
+            id: string;
+            /** Format: date-time */
+            created_at: string;
         };
         Tenant: {
             /**
@@ -5535,6 +6232,7 @@ export interface components {
             /** @description If true, a reviewer may decide a `review` in a run that they started or steered, or that was started for them. */
             allow_self_review: boolean;
             budgets: components["schemas"]["Budgets"];
+            readonly spending_ceiling: components["schemas"]["SpendingCeiling"];
             /** @description If true (the default), people get an email when an inbox item waits for them. The operator must have set `RETINUE_EMAIL_URL`. */
             email_notices: boolean;
             /** @description If false, people can sign in to the console only through an identity provider. API keys still work. */
@@ -5559,6 +6257,32 @@ export interface components {
             readonly awaits_release: boolean;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        TenantLoad: {
+            /** @description The tenant's id. */
+            tenant: string;
+            slug: string;
+            /** @description Runs that have a worker. */
+            runs_running: number;
+            /** @description Runs that wait for a worker. */
+            runs_due: number;
+            /**
+             * Format: double
+             * @description The longest current wait for a worker.
+             */
+            runs_due_seconds: number;
+        };
+        TenantTemplateRequest: {
+            /** @description The tenant's template. A request takes an id or a name, and a response has the name. */
+            template?: string | null;
+            /** @description The tenant's text for each `${{ name }}` in the template. */
+            variables?: {
+                [key: string]: string;
+            };
+            /** @description Maps the name of each credential that the template needs to its secret, which is stored as the tenant's credential. The first tool that uses the credential sets its origins. */
+            credentials?: {
+                [key: string]: string;
+            };
         };
         TestedModelProvider: {
             readonly id: string;
@@ -5601,6 +6325,56 @@ export interface components {
             readonly is_failing: boolean;
             /** @description Reasons why runs may be unable to use the `fallback`. */
             readonly warnings: string[];
+            /** @description True if the operator provides it. Such a provider cannot be changed, tested or deleted, and its `credential`, `base_url` and `headers` are empty. */
+            readonly from_operator: boolean;
+            /** @description True if the model called a tool correctly, and accepted its result. */
+            ok: boolean;
+            /** @description The id of the model that was tested. */
+            model: string;
+            /** @description What went wrong, which URL was asked, and what to change. Null if `ok` is true. */
+            error: string | null;
+        };
+        TestedOperatorProvider: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            name: string;
+            /** @description `anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp. */
+            kind?: string;
+            /** @description The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL. */
+            base_url?: string;
+            /** @description Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value. */
+            headers?: {
+                [key: string]: string | {
+                    secret: string | null;
+                };
+            };
+            /** @description For `anthropic`: the workspace, if the key spans several workspaces. */
+            workspace_id?: string | null;
+            /** @description For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`. */
+            region?: string | null;
+            /** @description For `vertex`: the Google Cloud project. */
+            project?: string | null;
+            tiers?: components["schemas"]["Tiers"];
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
+            prices?: {
+                [key: string]: components["schemas"]["Price"];
+            };
+            /** @description The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both. */
+            fallback?: string | null;
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
+            max_silence_seconds?: number | null;
+            /** @description True if a tenant's run has met repeated failures or a refused key in the last ten minutes, and that tenant has had no reply since. Test the provider to see the error. */
+            readonly is_failing: boolean;
+            /** @description Models with no price, and reasons why runs may be unable to use the `fallback`. */
+            readonly warnings: string[];
+            /** @description The number of tenants that can use the provider. */
+            readonly tenant_count: number;
             /** @description True if the model called a tool correctly, and accepted its result. */
             ok: boolean;
             /** @description The id of the model that was tested. */
@@ -5765,6 +6539,10 @@ export interface components {
             deadline_at: string | null;
             /** @description The name of the source for whose `retinue connect` the call waits, if that is not running. */
             readonly disconnected_source: string | null;
+            /** @description The id of the connection that the run's user must make before the call is sent, if there is one. */
+            readonly awaits_connection: string | null;
+            /** @description The link with which the user makes that connection. Only an admin or an integrator gets the link. */
+            readonly connect_url: string | null;
             /** @description The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call. */
             gate: string | null;
             /** @description The rule that decided the gate's verdict. */
@@ -5920,6 +6698,8 @@ export interface components {
             client?: components["schemas"]["ConnectedServerRequest"] | null;
             /** @description Imports only the tools that this selects. A tool that is no longer selected waits as `removed`. */
             select?: components["schemas"]["SelectionRequest"] | null;
+            /** @description For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent. */
+            user?: string;
         };
         ToolVersion: {
             name: string;
@@ -6155,6 +6935,8 @@ export interface components {
             arguments?: {
                 [key: string]: unknown;
             };
+            /** @description For a tool with an `oauth_app`, the user whose account to call it with. */
+            user?: string;
         };
         Turn: {
             /** @description The turn's number in the run, starting at 1. */
@@ -6209,19 +6991,41 @@ export interface components {
              * @description The day in UTC. Present when grouping by `day`.
              */
             day?: string;
+            /**
+             * Format: date
+             * @description The first day of the month in UTC. Present when grouping by `month`.
+             */
+            month?: string;
             /** @description The agent's id. Present when grouping by `agent`. */
             agent?: string;
             /** @description The model's name. Present when grouping by `model`. */
             model?: string;
             /** @description The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`. */
             phase?: string;
-            /** @description The number of runs that used tokens in this group. */
+            /** @description A lasting pseudonym for the end user, which erasure does not change. Null for runs with no `user`. Present when grouping by `user`. */
+            user_key?: string | null;
+            /** @description The number of runs that used tokens in this group. A run can count in several groups, such as two days. Every other figure adds up across groups. */
             runs: number;
+            /** @description The number of model calls that used tokens, even if they failed. */
+            model_calls: number;
             /**
              * Format: decimal
              * @description The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`.
              */
             cost_usd: string;
+            /**
+             * Format: decimal
+             * @description The part of `cost_usd` that was spent on the operator's providers. A spending ceiling limits this.
+             */
+            operator_cost_usd: string;
+            /** @description The agent's name. Present when grouping by `agent`. */
+            agent_name?: string;
+            /** @description The `user` of the group's runs. Null if they have none, or if all of them have been erased. Present when grouping by `user`. */
+            user?: string | null;
+            /** @description The model provider's id. Null for the fake model. Present when grouping by `provider`. */
+            provider?: string | null;
+            /** @description The model provider's name. Present when grouping by `provider`. */
+            provider_name?: string | null;
         };
         Verdict: {
             /** @description `allow`, `confirm`, `review`, `propose` or `deny`. */
@@ -6323,15 +7127,19 @@ export interface components {
             divergences?: number;
         };
         WaitingOn: {
-            /** @description What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` and `question`. */
+            /** @description What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` and `question`. A `connection` has both. */
             kind: string;
             /** @description The id of the object that the run is waiting for. */
             id?: string;
             /**
              * Format: date-time
-             * @description When the run will try again or, for a `question`, when the question expires.
+             * @description When the run will try again, or when a `question` or a `connection` expires.
              */
             at?: string;
+            /** @description For a `connection`, the name of its OAuth app. */
+            app_name?: string;
+            /** @description For a `connection`, the link that the run's user must open. Only an admin or an integrator who reads the run gets the link. Events do not have it. */
+            url?: string;
         };
         WarnedAgent: {
             readonly id: string;
@@ -6718,6 +7526,26 @@ export interface components {
              * @enum {string}
              */
             type: "run.waiting_for_input";
+        };
+        RunWaitingForConnectionData: {
+            waiting_on: components["schemas"]["WaitingOn"][];
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The run's user has to connect an account */
+        RunWaitingForConnectionEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "run.waiting_for_connection";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["RunWaitingForConnectionData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "run.waiting_for_connection";
         };
         RunPausedData: {
             waiting_on: components["schemas"]["WaitingOn"][];
@@ -7700,6 +8528,33 @@ export interface components {
              * @enum {string}
              */
             type: "tool_call.reported";
+        };
+        ToolCallWaitingForConnectionData: {
+            tool_call: string;
+            tool: string | null;
+            tool_name: string;
+            connection: string;
+            oauth_app: string;
+            user: string | null;
+            /** Format: date-time */
+            expires_at: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The call or its preview needs the user's account. Read the `connection` to get its link */
+        ToolCallWaitingForConnectionEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "tool_call.waiting_for_connection";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ToolCallWaitingForConnectionData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tool_call.waiting_for_connection";
         };
         ToolCallStartedData: {
             tool_call: string;
@@ -9173,6 +10028,7 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            user?: string | null;
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
@@ -9992,6 +10848,206 @@ export interface components {
              */
             type: "tenant.released";
         };
+        TenantSuspendedData: {
+            tenant: string;
+            reason: string | null;
+            admins: string[];
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The operator suspends the tenant */
+        TenantSuspendedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "tenant.suspended";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TenantSuspendedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tenant.suspended";
+        };
+        TenantUnsuspendedData: {
+            tenant: string;
+            admins: string[];
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The operator ends the suspension */
+        TenantUnsuspendedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "tenant.unsuspended";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TenantUnsuspendedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tenant.unsuspended";
+        };
+        TenantAdminInvitedData: {
+            member: string;
+            reason: string | null;
+            admins: string[];
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The operator invites a new admin */
+        TenantAdminInvitedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "tenant.admin_invited";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TenantAdminInvitedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tenant.admin_invited";
+        };
+        TemplateOfferedData: {
+            template: string;
+            name: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The operator offers the tenant a template */
+        TemplateOfferedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.offered";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateOfferedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.offered";
+        };
+        TemplateFollowedData: {
+            template: string;
+            name: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description An admin accepts a template, or follows it again */
+        TemplateFollowedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.followed";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateFollowedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.followed";
+        };
+        TemplateStoppedData: {
+            template: string;
+            name: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description An admin stops following the template */
+        TemplateStoppedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.stopped";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateStoppedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.stopped";
+        };
+        TemplateDetachedData: {
+            template: string;
+            name: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The operator takes the tenant off its template */
+        TemplateDetachedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.detached";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateDetachedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.detached";
+        };
+        TemplateAppliedData: {
+            template: string;
+            name: string;
+            from_version: number | null;
+            version: number;
+            kept: string[];
+            drafted: string[];
+            rollout?: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description A version is applied. `kept` lists where the tenant's own changes prevailed */
+        TemplateAppliedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.applied";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateAppliedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.applied";
+        };
+        TemplateFailedData: {
+            template: string;
+            name: string;
+            from_version: number;
+            version: number;
+            rollout: string;
+            reason: string | null;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description A rollout cannot apply a version */
+        TemplateFailedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "template.failed";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["TemplateFailedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "template.failed";
+        };
         TenantExportedData: {
             relayed_by?: string;
             by_tool_call?: string;
@@ -10490,6 +11546,157 @@ export interface components {
              */
             type: "audit_key.reencrypted";
         };
+        ConnectionCreatedData: {
+            connection: string;
+            after: {
+                [key: string]: unknown;
+            };
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description A user is first asked to connect, or given tokens */
+        ConnectionCreatedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.created";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionCreatedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.created";
+        };
+        ConnectionConnectedData: {
+            connection: string;
+            oauth_app: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description A user's tokens are stored */
+        ConnectionConnectedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.connected";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionConnectedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.connected";
+        };
+        ConnectionDeclinedData: {
+            connection: string;
+            oauth_app: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The user says no at the provider */
+        ConnectionDeclinedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.declined";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionDeclinedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.declined";
+        };
+        ConnectionRefreshedData: {
+            connection: string;
+            oauth_app: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The tokens are refreshed */
+        ConnectionRefreshedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.refreshed";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionRefreshedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.refreshed";
+        };
+        ConnectionDisconnectedData: {
+            connection: string;
+            oauth_app: string;
+            reason: string | null;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The user has to connect again */
+        ConnectionDisconnectedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.disconnected";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionDisconnectedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.disconnected";
+        };
+        ConnectionDeletedData: {
+            connection: string;
+            before: {
+                [key: string]: unknown;
+            };
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description The connection is deleted */
+        ConnectionDeletedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.deleted";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionDeletedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.deleted";
+        };
+        ConnectionReencryptedData: {
+            connection: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        /** @description `rotate-keys` runs */
+        ConnectionReencryptedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "connection.reencrypted";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConnectionReencryptedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "connection.reencrypted";
+        };
         AgentChangedData: {
             before?: {
                 [key: string]: unknown;
@@ -10741,6 +11948,31 @@ export interface components {
              * @enum {string}
              */
             type: "model_provider.created" | "model_provider.updated" | "model_provider.deleted";
+        };
+        OauthAppChangedData: {
+            before?: {
+                [key: string]: unknown;
+            };
+            after?: {
+                [key: string]: unknown;
+            };
+            oauth_app: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+            by_slack_user?: string;
+        };
+        OauthAppChangedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "oauth_app.created" | "oauth_app.updated" | "oauth_app.deleted";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["OauthAppChangedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "oauth_app.created" | "oauth_app.updated" | "oauth_app.deleted";
         };
         PlainRuleChangedData: {
             before?: {
@@ -11020,7 +12252,7 @@ export interface components {
             type: "workspace_grant.created" | "workspace_grant.updated" | "workspace_grant.deleted";
         };
         /** @description An event, with the fields that its `type` has. A later release may add types. */
-        TypedEvent: components["schemas"]["RunCreatedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunContinuedEvent"] | components["schemas"]["RunRecoveredEvent"] | components["schemas"]["RunRemindedEvent"] | components["schemas"]["RunWaitingForApprovalEvent"] | components["schemas"]["RunWaitingForInputEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunNeedsHumanEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunCompletedEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunForkedEvent"] | components["schemas"]["RunJoinedEvent"] | components["schemas"]["RunErasedEvent"] | components["schemas"]["MessageReceivedEvent"] | components["schemas"]["MessageDeliveredEvent"] | components["schemas"]["ConversationTakenOverEvent"] | components["schemas"]["ConversationRepliedEvent"] | components["schemas"]["ConversationNotedEvent"] | components["schemas"]["ConversationHandedBackEvent"] | components["schemas"]["ConversationClosedEvent"] | components["schemas"]["ConversationAnsweredEvent"] | components["schemas"]["InboxClaimedEvent"] | components["schemas"]["InboxReleasedEvent"] | components["schemas"]["QuestionExpiredEvent"] | components["schemas"]["QuestionAskedOfScriptEvent"] | components["schemas"]["ProviderSwitchedEvent"] | components["schemas"]["SegmentStartedEvent"] | components["schemas"]["PlanUpdatedEvent"] | components["schemas"]["StageEnteredEvent"] | components["schemas"]["PhaseEnteredEvent"] | components["schemas"]["ContractSettledEvent"] | components["schemas"]["EvaluationCompletedEvent"] | components["schemas"]["EvaluationOverruledEvent"] | components["schemas"]["StreamTokenIssuedEvent"] | components["schemas"]["ModelRepliedEvent"] | components["schemas"]["ModelRepliedMeanwhileEvent"] | components["schemas"]["ModelFailedEvent"] | components["schemas"]["ModelDiscardedEvent"] | components["schemas"]["ModelLostEvent"] | components["schemas"]["ToolCallRequestedEvent"] | components["schemas"]["ToolCallEditedEvent"] | components["schemas"]["ToolCallOfferedEvent"] | components["schemas"]["ToolCallClaimedEvent"] | components["schemas"]["ToolCallDeferredEvent"] | components["schemas"]["ToolCallReportedEvent"] | components["schemas"]["ToolCallStartedEvent"] | components["schemas"]["ToolCallPostponedEvent"] | components["schemas"]["ToolCallSucceededEvent"] | components["schemas"]["ToolCallFailedEvent"] | components["schemas"]["ToolCallOutcomeUnknownEvent"] | components["schemas"]["ToolCallDeniedEvent"] | components["schemas"]["ToolCallProposedEvent"] | components["schemas"]["ToolCallRejectedEvent"] | components["schemas"]["ToolCallExpiredEvent"] | components["schemas"]["ToolCallSupersededEvent"] | components["schemas"]["ToolCallCancelledEvent"] | components["schemas"]["ToolCallAnsweredLateEvent"] | components["schemas"]["ToolCallConflictedEvent"] | components["schemas"]["ToolCallHandledEvent"] | components["schemas"]["ToolCallUndoneEvent"] | components["schemas"]["ToolCallRedactedEvent"] | components["schemas"]["ToolCallDecidedByScriptEvent"] | components["schemas"]["PreviewRequestedEvent"] | components["schemas"]["PreviewStartedEvent"] | components["schemas"]["PreviewPostponedEvent"] | components["schemas"]["PreviewOfferedEvent"] | components["schemas"]["PreviewAnsweredLateEvent"] | components["schemas"]["PreviewSucceededEvent"] | components["schemas"]["PreviewFailedEvent"] | components["schemas"]["PreviewCancelledEvent"] | components["schemas"]["ReconcileRequestedEvent"] | components["schemas"]["ReconcileStartedEvent"] | components["schemas"]["ReconcilePostponedEvent"] | components["schemas"]["ReconcileOfferedEvent"] | components["schemas"]["ReconcileAnsweredLateEvent"] | components["schemas"]["ReconcileSucceededEvent"] | components["schemas"]["ReconcileFailedEvent"] | components["schemas"]["ReconcileCancelledEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalVoteWithdrawnEvent"] | components["schemas"]["ApprovalClaimedEvent"] | components["schemas"]["ApprovalReleasedEvent"] | components["schemas"]["ApprovalEscalatedEvent"] | components["schemas"]["ApprovalReassignedEvent"] | components["schemas"]["ApprovalApprovedEvent"] | components["schemas"]["ApprovalRejectedEvent"] | components["schemas"]["ApprovalExpiredEvent"] | components["schemas"]["ApprovalCancelledEvent"] | components["schemas"]["ApprovalSupersededEvent"] | components["schemas"]["ApprovalNotDoneEvent"] | components["schemas"]["ApprovalAcknowledgedEvent"] | components["schemas"]["AgentDraftedEvent"] | components["schemas"]["AgentPromotedEvent"] | components["schemas"]["AgentRolledBackEvent"] | components["schemas"]["AgentPausedEvent"] | components["schemas"]["AgentResumedEvent"] | components["schemas"]["ToolPausedEvent"] | components["schemas"]["ToolResumedEvent"] | components["schemas"]["ToolWithdrawnEvent"] | components["schemas"]["ToolRestedEvent"] | components["schemas"]["ToolRecoveredEvent"] | components["schemas"]["ToolTriedEvent"] | components["schemas"]["ToolAcceptedEvent"] | components["schemas"]["ToolSourceSyncedEvent"] | components["schemas"]["ModelProviderTestedEvent"] | components["schemas"]["EvalCaseCreatedEvent"] | components["schemas"]["EvalCaseUpdatedEvent"] | components["schemas"]["EvalCaseDeletedEvent"] | components["schemas"]["EvalRunCreatedEvent"] | components["schemas"]["EvalRunCompletedEvent"] | components["schemas"]["EvalRunCancelledEvent"] | components["schemas"]["RolloutCreatedEvent"] | components["schemas"]["RolloutUpdatedEvent"] | components["schemas"]["RolloutPromotedEvent"] | components["schemas"]["RolloutRolledBackEvent"] | components["schemas"]["FileWrittenEvent"] | components["schemas"]["FileDeletedEvent"] | components["schemas"]["FileErasedEvent"] | components["schemas"]["MemoryCreatedEvent"] | components["schemas"]["MemoryUpdatedEvent"] | components["schemas"]["MemoryDeletedEvent"] | components["schemas"]["ScheduleFiredEvent"] | components["schemas"]["ScheduleSkippedEvent"] | components["schemas"]["ScheduleFailedEvent"] | components["schemas"]["TriggerFiredEvent"] | components["schemas"]["TriggerFailedEvent"] | components["schemas"]["BatchPausedEvent"] | components["schemas"]["BatchResumedEvent"] | components["schemas"]["BatchRetriedEvent"] | components["schemas"]["BatchCompletedEvent"] | components["schemas"]["BatchCancelledEvent"] | components["schemas"]["TenantCreatedEvent"] | components["schemas"]["TenantUpdatedEvent"] | components["schemas"]["TenantPausedEvent"] | components["schemas"]["TenantResumedEvent"] | components["schemas"]["TenantHeldEvent"] | components["schemas"]["TenantReleasedEvent"] | components["schemas"]["TenantExportedEvent"] | components["schemas"]["LegalHoldPlacedEvent"] | components["schemas"]["LegalHoldLiftedEvent"] | components["schemas"]["MemberInvitedEvent"] | components["schemas"]["MemberJoinedEvent"] | components["schemas"]["MemberPasswordSetEvent"] | components["schemas"]["MemberTotpEnabledEvent"] | components["schemas"]["MemberTotpRemovedEvent"] | components["schemas"]["MemberSlackLinkedEvent"] | components["schemas"]["MemberRecoveryCodesCreatedEvent"] | components["schemas"]["MemberRecoveryCodeUsedEvent"] | components["schemas"]["SessionStartedEvent"] | components["schemas"]["SessionEndedEvent"] | components["schemas"]["SessionRefusedEvent"] | components["schemas"]["DeliveryRepeatedEvent"] | components["schemas"]["CredentialReplacedEvent"] | components["schemas"]["WebhookReplacedEvent"] | components["schemas"]["WebhookSecretRotatedEvent"] | components["schemas"]["TenantSecretRotatedEvent"] | components["schemas"]["TenantReencryptedEvent"] | components["schemas"]["CredentialReencryptedEvent"] | components["schemas"]["WebhookReencryptedEvent"] | components["schemas"]["AuthenticatorReencryptedEvent"] | components["schemas"]["AuditKeyReencryptedEvent"] | components["schemas"]["AgentChangedEvent"] | components["schemas"]["ApiKeyChangedEvent"] | components["schemas"]["BatchChangedEvent"] | components["schemas"]["CapChangedEvent"] | components["schemas"]["CredentialChangedEvent"] | components["schemas"]["EvalSetChangedEvent"] | components["schemas"]["GrantChangedEvent"] | components["schemas"]["IdentityProviderChangedEvent"] | components["schemas"]["MemberChangedEvent"] | components["schemas"]["ModelProviderChangedEvent"] | components["schemas"]["PlainRuleChangedEvent"] | components["schemas"]["PolicyChangedEvent"] | components["schemas"]["PromptChangedEvent"] | components["schemas"]["RubricChangedEvent"] | components["schemas"]["ScheduleChangedEvent"] | components["schemas"]["ToolChangedEvent"] | components["schemas"]["ToolSourceChangedEvent"] | components["schemas"]["TriggerChangedEvent"] | components["schemas"]["WebhookChangedEvent"] | components["schemas"]["WorkspaceChangedEvent"] | components["schemas"]["WorkspaceGrantChangedEvent"];
+        TypedEvent: components["schemas"]["RunCreatedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunContinuedEvent"] | components["schemas"]["RunRecoveredEvent"] | components["schemas"]["RunRemindedEvent"] | components["schemas"]["RunWaitingForApprovalEvent"] | components["schemas"]["RunWaitingForInputEvent"] | components["schemas"]["RunWaitingForConnectionEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunNeedsHumanEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunCompletedEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunForkedEvent"] | components["schemas"]["RunJoinedEvent"] | components["schemas"]["RunErasedEvent"] | components["schemas"]["MessageReceivedEvent"] | components["schemas"]["MessageDeliveredEvent"] | components["schemas"]["ConversationTakenOverEvent"] | components["schemas"]["ConversationRepliedEvent"] | components["schemas"]["ConversationNotedEvent"] | components["schemas"]["ConversationHandedBackEvent"] | components["schemas"]["ConversationClosedEvent"] | components["schemas"]["ConversationAnsweredEvent"] | components["schemas"]["InboxClaimedEvent"] | components["schemas"]["InboxReleasedEvent"] | components["schemas"]["QuestionExpiredEvent"] | components["schemas"]["QuestionAskedOfScriptEvent"] | components["schemas"]["ProviderSwitchedEvent"] | components["schemas"]["SegmentStartedEvent"] | components["schemas"]["PlanUpdatedEvent"] | components["schemas"]["StageEnteredEvent"] | components["schemas"]["PhaseEnteredEvent"] | components["schemas"]["ContractSettledEvent"] | components["schemas"]["EvaluationCompletedEvent"] | components["schemas"]["EvaluationOverruledEvent"] | components["schemas"]["StreamTokenIssuedEvent"] | components["schemas"]["ModelRepliedEvent"] | components["schemas"]["ModelRepliedMeanwhileEvent"] | components["schemas"]["ModelFailedEvent"] | components["schemas"]["ModelDiscardedEvent"] | components["schemas"]["ModelLostEvent"] | components["schemas"]["ToolCallRequestedEvent"] | components["schemas"]["ToolCallEditedEvent"] | components["schemas"]["ToolCallOfferedEvent"] | components["schemas"]["ToolCallClaimedEvent"] | components["schemas"]["ToolCallDeferredEvent"] | components["schemas"]["ToolCallReportedEvent"] | components["schemas"]["ToolCallWaitingForConnectionEvent"] | components["schemas"]["ToolCallStartedEvent"] | components["schemas"]["ToolCallPostponedEvent"] | components["schemas"]["ToolCallSucceededEvent"] | components["schemas"]["ToolCallFailedEvent"] | components["schemas"]["ToolCallOutcomeUnknownEvent"] | components["schemas"]["ToolCallDeniedEvent"] | components["schemas"]["ToolCallProposedEvent"] | components["schemas"]["ToolCallRejectedEvent"] | components["schemas"]["ToolCallExpiredEvent"] | components["schemas"]["ToolCallSupersededEvent"] | components["schemas"]["ToolCallCancelledEvent"] | components["schemas"]["ToolCallAnsweredLateEvent"] | components["schemas"]["ToolCallConflictedEvent"] | components["schemas"]["ToolCallHandledEvent"] | components["schemas"]["ToolCallUndoneEvent"] | components["schemas"]["ToolCallRedactedEvent"] | components["schemas"]["ToolCallDecidedByScriptEvent"] | components["schemas"]["PreviewRequestedEvent"] | components["schemas"]["PreviewStartedEvent"] | components["schemas"]["PreviewPostponedEvent"] | components["schemas"]["PreviewOfferedEvent"] | components["schemas"]["PreviewAnsweredLateEvent"] | components["schemas"]["PreviewSucceededEvent"] | components["schemas"]["PreviewFailedEvent"] | components["schemas"]["PreviewCancelledEvent"] | components["schemas"]["ReconcileRequestedEvent"] | components["schemas"]["ReconcileStartedEvent"] | components["schemas"]["ReconcilePostponedEvent"] | components["schemas"]["ReconcileOfferedEvent"] | components["schemas"]["ReconcileAnsweredLateEvent"] | components["schemas"]["ReconcileSucceededEvent"] | components["schemas"]["ReconcileFailedEvent"] | components["schemas"]["ReconcileCancelledEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalVoteWithdrawnEvent"] | components["schemas"]["ApprovalClaimedEvent"] | components["schemas"]["ApprovalReleasedEvent"] | components["schemas"]["ApprovalEscalatedEvent"] | components["schemas"]["ApprovalReassignedEvent"] | components["schemas"]["ApprovalApprovedEvent"] | components["schemas"]["ApprovalRejectedEvent"] | components["schemas"]["ApprovalExpiredEvent"] | components["schemas"]["ApprovalCancelledEvent"] | components["schemas"]["ApprovalSupersededEvent"] | components["schemas"]["ApprovalNotDoneEvent"] | components["schemas"]["ApprovalAcknowledgedEvent"] | components["schemas"]["AgentDraftedEvent"] | components["schemas"]["AgentPromotedEvent"] | components["schemas"]["AgentRolledBackEvent"] | components["schemas"]["AgentPausedEvent"] | components["schemas"]["AgentResumedEvent"] | components["schemas"]["ToolPausedEvent"] | components["schemas"]["ToolResumedEvent"] | components["schemas"]["ToolWithdrawnEvent"] | components["schemas"]["ToolRestedEvent"] | components["schemas"]["ToolRecoveredEvent"] | components["schemas"]["ToolTriedEvent"] | components["schemas"]["ToolAcceptedEvent"] | components["schemas"]["ToolSourceSyncedEvent"] | components["schemas"]["ModelProviderTestedEvent"] | components["schemas"]["EvalCaseCreatedEvent"] | components["schemas"]["EvalCaseUpdatedEvent"] | components["schemas"]["EvalCaseDeletedEvent"] | components["schemas"]["EvalRunCreatedEvent"] | components["schemas"]["EvalRunCompletedEvent"] | components["schemas"]["EvalRunCancelledEvent"] | components["schemas"]["RolloutCreatedEvent"] | components["schemas"]["RolloutUpdatedEvent"] | components["schemas"]["RolloutPromotedEvent"] | components["schemas"]["RolloutRolledBackEvent"] | components["schemas"]["FileWrittenEvent"] | components["schemas"]["FileDeletedEvent"] | components["schemas"]["FileErasedEvent"] | components["schemas"]["MemoryCreatedEvent"] | components["schemas"]["MemoryUpdatedEvent"] | components["schemas"]["MemoryDeletedEvent"] | components["schemas"]["ScheduleFiredEvent"] | components["schemas"]["ScheduleSkippedEvent"] | components["schemas"]["ScheduleFailedEvent"] | components["schemas"]["TriggerFiredEvent"] | components["schemas"]["TriggerFailedEvent"] | components["schemas"]["BatchPausedEvent"] | components["schemas"]["BatchResumedEvent"] | components["schemas"]["BatchRetriedEvent"] | components["schemas"]["BatchCompletedEvent"] | components["schemas"]["BatchCancelledEvent"] | components["schemas"]["TenantCreatedEvent"] | components["schemas"]["TenantUpdatedEvent"] | components["schemas"]["TenantPausedEvent"] | components["schemas"]["TenantResumedEvent"] | components["schemas"]["TenantHeldEvent"] | components["schemas"]["TenantReleasedEvent"] | components["schemas"]["TenantSuspendedEvent"] | components["schemas"]["TenantUnsuspendedEvent"] | components["schemas"]["TenantAdminInvitedEvent"] | components["schemas"]["TemplateOfferedEvent"] | components["schemas"]["TemplateFollowedEvent"] | components["schemas"]["TemplateStoppedEvent"] | components["schemas"]["TemplateDetachedEvent"] | components["schemas"]["TemplateAppliedEvent"] | components["schemas"]["TemplateFailedEvent"] | components["schemas"]["TenantExportedEvent"] | components["schemas"]["LegalHoldPlacedEvent"] | components["schemas"]["LegalHoldLiftedEvent"] | components["schemas"]["MemberInvitedEvent"] | components["schemas"]["MemberJoinedEvent"] | components["schemas"]["MemberPasswordSetEvent"] | components["schemas"]["MemberTotpEnabledEvent"] | components["schemas"]["MemberTotpRemovedEvent"] | components["schemas"]["MemberSlackLinkedEvent"] | components["schemas"]["MemberRecoveryCodesCreatedEvent"] | components["schemas"]["MemberRecoveryCodeUsedEvent"] | components["schemas"]["SessionStartedEvent"] | components["schemas"]["SessionEndedEvent"] | components["schemas"]["SessionRefusedEvent"] | components["schemas"]["DeliveryRepeatedEvent"] | components["schemas"]["CredentialReplacedEvent"] | components["schemas"]["WebhookReplacedEvent"] | components["schemas"]["WebhookSecretRotatedEvent"] | components["schemas"]["TenantSecretRotatedEvent"] | components["schemas"]["TenantReencryptedEvent"] | components["schemas"]["CredentialReencryptedEvent"] | components["schemas"]["WebhookReencryptedEvent"] | components["schemas"]["AuthenticatorReencryptedEvent"] | components["schemas"]["AuditKeyReencryptedEvent"] | components["schemas"]["ConnectionCreatedEvent"] | components["schemas"]["ConnectionConnectedEvent"] | components["schemas"]["ConnectionDeclinedEvent"] | components["schemas"]["ConnectionRefreshedEvent"] | components["schemas"]["ConnectionDisconnectedEvent"] | components["schemas"]["ConnectionDeletedEvent"] | components["schemas"]["ConnectionReencryptedEvent"] | components["schemas"]["AgentChangedEvent"] | components["schemas"]["ApiKeyChangedEvent"] | components["schemas"]["BatchChangedEvent"] | components["schemas"]["CapChangedEvent"] | components["schemas"]["CredentialChangedEvent"] | components["schemas"]["EvalSetChangedEvent"] | components["schemas"]["GrantChangedEvent"] | components["schemas"]["IdentityProviderChangedEvent"] | components["schemas"]["MemberChangedEvent"] | components["schemas"]["ModelProviderChangedEvent"] | components["schemas"]["OauthAppChangedEvent"] | components["schemas"]["PlainRuleChangedEvent"] | components["schemas"]["PolicyChangedEvent"] | components["schemas"]["PromptChangedEvent"] | components["schemas"]["RubricChangedEvent"] | components["schemas"]["ScheduleChangedEvent"] | components["schemas"]["ToolChangedEvent"] | components["schemas"]["ToolSourceChangedEvent"] | components["schemas"]["TriggerChangedEvent"] | components["schemas"]["WebhookChangedEvent"] | components["schemas"]["WorkspaceChangedEvent"] | components["schemas"]["WorkspaceGrantChangedEvent"];
         ModelDeltaData: {
             step: number;
             text: string;
@@ -11118,6 +12350,9 @@ export type ConnectedClaimRequest = components['schemas']['ConnectedClaimRequest
 export type ConnectedResultRequest = components['schemas']['ConnectedResultRequest'];
 export type ConnectedServer = components['schemas']['ConnectedServer'];
 export type ConnectedServerRequest = components['schemas']['ConnectedServerRequest'];
+export type Connection = components['schemas']['Connection'];
+export type ConnectionConfirmationRequest = components['schemas']['ConnectionConfirmationRequest'];
+export type ConnectionRequest = components['schemas']['ConnectionRequest'];
 export type ContextKey = components['schemas']['ContextKey'];
 export type ContextManagement = components['schemas']['ContextManagement'];
 export type ContextManagementRequest = components['schemas']['ContextManagementRequest'];
@@ -11164,6 +12399,9 @@ export type FailureCount = components['schemas']['FailureCount'];
 export type File = components['schemas']['File'];
 export type FileReference = components['schemas']['FileReference'];
 export type Flip = components['schemas']['Flip'];
+export type FollowRequest = components['schemas']['FollowRequest'];
+export type Followed = components['schemas']['Followed'];
+export type Following = components['schemas']['Following'];
 export type ForceRequest = components['schemas']['ForceRequest'];
 export type ForkRequest = components['schemas']['ForkRequest'];
 export type GatewayCall = components['schemas']['GatewayCall'];
@@ -11172,6 +12410,7 @@ export type GrantOrGrants = components['schemas']['GrantOrGrants'];
 export type GrantedTool = components['schemas']['GrantedTool'];
 export type GrantedTools = components['schemas']['GrantedTools'];
 export type HandBackRequest = components['schemas']['HandBackRequest'];
+export type Health = components['schemas']['Health'];
 export type Hit = components['schemas']['Hit'];
 export type Hits = components['schemas']['Hits'];
 export type Holder = components['schemas']['Holder'];
@@ -11184,7 +12423,9 @@ export type IdentityProviderRequest = components['schemas']['IdentityProviderReq
 export type ImportedCases = components['schemas']['ImportedCases'];
 export type InboxItem = components['schemas']['InboxItem'];
 export type Insights = components['schemas']['Insights'];
+export type InviteAdminRequest = components['schemas']['InviteAdminRequest'];
 export type InviteRequest = components['schemas']['InviteRequest'];
+export type InvitedAdmin = components['schemas']['InvitedAdmin'];
 export type InvitedMember = components['schemas']['InvitedMember'];
 export type IrreversibleCall = components['schemas']['IrreversibleCall'];
 export type JoinedMember = components['schemas']['JoinedMember'];
@@ -11217,21 +12458,28 @@ export type NewEvalRunRequest = components['schemas']['NewEvalRunRequest'];
 export type NewGrantRequest = components['schemas']['NewGrantRequest'];
 export type NewGrants = components['schemas']['NewGrants'];
 export type NewMemberRequest = components['schemas']['NewMemberRequest'];
+export type NewOAuthAppRequest = components['schemas']['NewOAuthAppRequest'];
 export type NewRolloutRequest = components['schemas']['NewRolloutRequest'];
 export type NewSingleGrant = components['schemas']['NewSingleGrant'];
 export type NewStreamTokenRequest = components['schemas']['NewStreamTokenRequest'];
+export type NewTemplateRolloutRequest = components['schemas']['NewTemplateRolloutRequest'];
 export type NewTenant = components['schemas']['NewTenant'];
 export type NewWebhook = components['schemas']['NewWebhook'];
 export type NewWorkspaceGrantRequest = components['schemas']['NewWorkspaceGrantRequest'];
 export type OAuth2 = components['schemas']['OAuth2'];
 export type OAuth2Request = components['schemas']['OAuth2Request'];
+export type OAuthApp = components['schemas']['OAuthApp'];
 export type Obstacle = components['schemas']['Obstacle'];
 export type OfferedToolsRequest = components['schemas']['OfferedToolsRequest'];
 export type OnBehalfRequest = components['schemas']['OnBehalfRequest'];
 export type OpenApi = components['schemas']['OpenApi'];
 export type OpenApiRequest = components['schemas']['OpenApiRequest'];
+export type OperatorProvider = components['schemas']['OperatorProvider'];
+export type OperatorProviderRequest = components['schemas']['OperatorProviderRequest'];
+export type OperatorReasonRequest = components['schemas']['OperatorReasonRequest'];
 export type OperatorTenant = components['schemas']['OperatorTenant'];
 export type OperatorTenantRequest = components['schemas']['OperatorTenantRequest'];
+export type OperatorUsageRow = components['schemas']['OperatorUsageRow'];
 export type OverruleRequest = components['schemas']['OverruleRequest'];
 export type Overruled = components['schemas']['Overruled'];
 export type PartChange = components['schemas']['PartChange'];
@@ -11242,6 +12490,7 @@ export type PatchedApiKeyChangeRequest = components['schemas']['PatchedApiKeyCha
 export type PatchedBatchTermsRequest = components['schemas']['PatchedBatchTermsRequest'];
 export type PatchedCapRequest = components['schemas']['PatchedCapRequest'];
 export type PatchedCaseRequest = components['schemas']['PatchedCaseRequest'];
+export type PatchedConnectionTokensRequest = components['schemas']['PatchedConnectionTokensRequest'];
 export type PatchedCredentialRequest = components['schemas']['PatchedCredentialRequest'];
 export type PatchedEvalSetRequest = components['schemas']['PatchedEvalSetRequest'];
 export type PatchedGrantTermsRequest = components['schemas']['PatchedGrantTermsRequest'];
@@ -11249,6 +12498,8 @@ export type PatchedIdentityProviderChangeRequest = components['schemas']['Patche
 export type PatchedMemberChangeRequest = components['schemas']['PatchedMemberChangeRequest'];
 export type PatchedMemoryChangeRequest = components['schemas']['PatchedMemoryChangeRequest'];
 export type PatchedModelProviderRequest = components['schemas']['PatchedModelProviderRequest'];
+export type PatchedOAuthAppRequest = components['schemas']['PatchedOAuthAppRequest'];
+export type PatchedOperatorProviderRequest = components['schemas']['PatchedOperatorProviderRequest'];
 export type PatchedOperatorTenantChangeRequest = components['schemas']['PatchedOperatorTenantChangeRequest'];
 export type PatchedOwnSettingsRequest = components['schemas']['PatchedOwnSettingsRequest'];
 export type PatchedPlainRuleRequest = components['schemas']['PatchedPlainRuleRequest'];
@@ -11257,6 +12508,7 @@ export type PatchedPromptRequest = components['schemas']['PatchedPromptRequest']
 export type PatchedRolloutChangeRequest = components['schemas']['PatchedRolloutChangeRequest'];
 export type PatchedRubricRequest = components['schemas']['PatchedRubricRequest'];
 export type PatchedScheduleRequest = components['schemas']['PatchedScheduleRequest'];
+export type PatchedTemplateRequest = components['schemas']['PatchedTemplateRequest'];
 export type PatchedTenantRequest = components['schemas']['PatchedTenantRequest'];
 export type PatchedToolRequest = components['schemas']['PatchedToolRequest'];
 export type PatchedToolSourceRequest = components['schemas']['PatchedToolSourceRequest'];
@@ -11286,6 +12538,8 @@ export type Prompt = components['schemas']['Prompt'];
 export type PromptRequest = components['schemas']['PromptRequest'];
 export type ProposalRequest = components['schemas']['ProposalRequest'];
 export type ProviderTestRequest = components['schemas']['ProviderTestRequest'];
+export type Provisioning = components['schemas']['Provisioning'];
+export type ProvisioningRequest = components['schemas']['ProvisioningRequest'];
 export type ReasonRequest = components['schemas']['ReasonRequest'];
 export type Receipt = components['schemas']['Receipt'];
 export type Received = components['schemas']['Received'];
@@ -11306,6 +12560,8 @@ export type Reversal = components['schemas']['Reversal'];
 export type Reviewers = components['schemas']['Reviewers'];
 export type ReviewersAsked = components['schemas']['ReviewersAsked'];
 export type ReviewersRequest = components['schemas']['ReviewersRequest'];
+export type RoleMapping = components['schemas']['RoleMapping'];
+export type RoleMappingRequest = components['schemas']['RoleMappingRequest'];
 export type RollBackRequest = components['schemas']['RollBackRequest'];
 export type RollbackRequest = components['schemas']['RollbackRequest'];
 export type Rollout = components['schemas']['Rollout'];
@@ -11344,6 +12600,8 @@ export type SkippedRequest = components['schemas']['SkippedRequest'];
 export type SlackAnswer = components['schemas']['SlackAnswer'];
 export type SlackCode = components['schemas']['SlackCode'];
 export type SlackLink = components['schemas']['SlackLink'];
+export type SpendingCeiling = components['schemas']['SpendingCeiling'];
+export type SpendingCeilingRequest = components['schemas']['SpendingCeilingRequest'];
 export type Stage = components['schemas']['Stage'];
 export type StageRequest = components['schemas']['StageRequest'];
 export type StartRunRequest = components['schemas']['StartRunRequest'];
@@ -11351,9 +12609,19 @@ export type StatedResult = components['schemas']['StatedResult'];
 export type StatedResultRequest = components['schemas']['StatedResultRequest'];
 export type StreamToken = components['schemas']['StreamToken'];
 export type Suggestion = components['schemas']['Suggestion'];
+export type SyncRequest = components['schemas']['SyncRequest'];
 export type Task = components['schemas']['Task'];
+export type Template = components['schemas']['Template'];
+export type TemplateRequest = components['schemas']['TemplateRequest'];
+export type TemplateRollout = components['schemas']['TemplateRollout'];
+export type TemplateRolloutCounts = components['schemas']['TemplateRolloutCounts'];
+export type TemplateUpgrade = components['schemas']['TemplateUpgrade'];
+export type TemplateVersion = components['schemas']['TemplateVersion'];
 export type Tenant = components['schemas']['Tenant'];
+export type TenantLoad = components['schemas']['TenantLoad'];
+export type TenantTemplateRequest = components['schemas']['TenantTemplateRequest'];
 export type TestedModelProvider = components['schemas']['TestedModelProvider'];
+export type TestedOperatorProvider = components['schemas']['TestedOperatorProvider'];
 export type Tiers = components['schemas']['Tiers'];
 export type TiersRequest = components['schemas']['TiersRequest'];
 export type Tool = components['schemas']['Tool'];
@@ -11408,6 +12676,8 @@ export type RunWaitingForApprovalData = components['schemas']['RunWaitingForAppr
 export type RunWaitingForApprovalEvent = components['schemas']['RunWaitingForApprovalEvent'];
 export type RunWaitingForInputData = components['schemas']['RunWaitingForInputData'];
 export type RunWaitingForInputEvent = components['schemas']['RunWaitingForInputEvent'];
+export type RunWaitingForConnectionData = components['schemas']['RunWaitingForConnectionData'];
+export type RunWaitingForConnectionEvent = components['schemas']['RunWaitingForConnectionEvent'];
 export type RunPausedData = components['schemas']['RunPausedData'];
 export type RunPausedEvent = components['schemas']['RunPausedEvent'];
 export type RunNeedsHumanData = components['schemas']['RunNeedsHumanData'];
@@ -11490,6 +12760,8 @@ export type ToolCallDeferredData = components['schemas']['ToolCallDeferredData']
 export type ToolCallDeferredEvent = components['schemas']['ToolCallDeferredEvent'];
 export type ToolCallReportedData = components['schemas']['ToolCallReportedData'];
 export type ToolCallReportedEvent = components['schemas']['ToolCallReportedEvent'];
+export type ToolCallWaitingForConnectionData = components['schemas']['ToolCallWaitingForConnectionData'];
+export type ToolCallWaitingForConnectionEvent = components['schemas']['ToolCallWaitingForConnectionEvent'];
 export type ToolCallStartedData = components['schemas']['ToolCallStartedData'];
 export type ToolCallStartedEvent = components['schemas']['ToolCallStartedEvent'];
 export type ToolCallPostponedData = components['schemas']['ToolCallPostponedData'];
@@ -11676,6 +12948,24 @@ export type TenantHeldData = components['schemas']['TenantHeldData'];
 export type TenantHeldEvent = components['schemas']['TenantHeldEvent'];
 export type TenantReleasedData = components['schemas']['TenantReleasedData'];
 export type TenantReleasedEvent = components['schemas']['TenantReleasedEvent'];
+export type TenantSuspendedData = components['schemas']['TenantSuspendedData'];
+export type TenantSuspendedEvent = components['schemas']['TenantSuspendedEvent'];
+export type TenantUnsuspendedData = components['schemas']['TenantUnsuspendedData'];
+export type TenantUnsuspendedEvent = components['schemas']['TenantUnsuspendedEvent'];
+export type TenantAdminInvitedData = components['schemas']['TenantAdminInvitedData'];
+export type TenantAdminInvitedEvent = components['schemas']['TenantAdminInvitedEvent'];
+export type TemplateOfferedData = components['schemas']['TemplateOfferedData'];
+export type TemplateOfferedEvent = components['schemas']['TemplateOfferedEvent'];
+export type TemplateFollowedData = components['schemas']['TemplateFollowedData'];
+export type TemplateFollowedEvent = components['schemas']['TemplateFollowedEvent'];
+export type TemplateStoppedData = components['schemas']['TemplateStoppedData'];
+export type TemplateStoppedEvent = components['schemas']['TemplateStoppedEvent'];
+export type TemplateDetachedData = components['schemas']['TemplateDetachedData'];
+export type TemplateDetachedEvent = components['schemas']['TemplateDetachedEvent'];
+export type TemplateAppliedData = components['schemas']['TemplateAppliedData'];
+export type TemplateAppliedEvent = components['schemas']['TemplateAppliedEvent'];
+export type TemplateFailedData = components['schemas']['TemplateFailedData'];
+export type TemplateFailedEvent = components['schemas']['TemplateFailedEvent'];
 export type TenantExportedData = components['schemas']['TenantExportedData'];
 export type TenantExportedEvent = components['schemas']['TenantExportedEvent'];
 export type LegalHoldPlacedData = components['schemas']['LegalHoldPlacedData'];
@@ -11724,6 +13014,20 @@ export type AuthenticatorReencryptedData = components['schemas']['AuthenticatorR
 export type AuthenticatorReencryptedEvent = components['schemas']['AuthenticatorReencryptedEvent'];
 export type AuditKeyReencryptedData = components['schemas']['AuditKeyReencryptedData'];
 export type AuditKeyReencryptedEvent = components['schemas']['AuditKeyReencryptedEvent'];
+export type ConnectionCreatedData = components['schemas']['ConnectionCreatedData'];
+export type ConnectionCreatedEvent = components['schemas']['ConnectionCreatedEvent'];
+export type ConnectionConnectedData = components['schemas']['ConnectionConnectedData'];
+export type ConnectionConnectedEvent = components['schemas']['ConnectionConnectedEvent'];
+export type ConnectionDeclinedData = components['schemas']['ConnectionDeclinedData'];
+export type ConnectionDeclinedEvent = components['schemas']['ConnectionDeclinedEvent'];
+export type ConnectionRefreshedData = components['schemas']['ConnectionRefreshedData'];
+export type ConnectionRefreshedEvent = components['schemas']['ConnectionRefreshedEvent'];
+export type ConnectionDisconnectedData = components['schemas']['ConnectionDisconnectedData'];
+export type ConnectionDisconnectedEvent = components['schemas']['ConnectionDisconnectedEvent'];
+export type ConnectionDeletedData = components['schemas']['ConnectionDeletedData'];
+export type ConnectionDeletedEvent = components['schemas']['ConnectionDeletedEvent'];
+export type ConnectionReencryptedData = components['schemas']['ConnectionReencryptedData'];
+export type ConnectionReencryptedEvent = components['schemas']['ConnectionReencryptedEvent'];
 export type AgentChangedData = components['schemas']['AgentChangedData'];
 export type AgentChangedEvent = components['schemas']['AgentChangedEvent'];
 export type ApiKeyChangedData = components['schemas']['ApiKeyChangedData'];
@@ -11744,6 +13048,8 @@ export type MemberChangedData = components['schemas']['MemberChangedData'];
 export type MemberChangedEvent = components['schemas']['MemberChangedEvent'];
 export type ModelProviderChangedData = components['schemas']['ModelProviderChangedData'];
 export type ModelProviderChangedEvent = components['schemas']['ModelProviderChangedEvent'];
+export type OauthAppChangedData = components['schemas']['OauthAppChangedData'];
+export type OauthAppChangedEvent = components['schemas']['OauthAppChangedEvent'];
 export type PlainRuleChangedData = components['schemas']['PlainRuleChangedData'];
 export type PlainRuleChangedEvent = components['schemas']['PlainRuleChangedEvent'];
 export type PolicyChangedData = components['schemas']['PolicyChangedData'];

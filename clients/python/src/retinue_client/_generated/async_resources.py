@@ -346,6 +346,7 @@ class AsyncApprovalsResource(_Resource):
         agent: str | None = None,
         cursor: str | None = None,
         decidable: bool | None = None,
+        decidable_by: str | None = None,
         decided_by: str | None = None,
         gate: Literal["confirm", "review"] | None = None,
         group: str | None = None,
@@ -365,6 +366,7 @@ class AsyncApprovalsResource(_Resource):
         - `agent`: Filter by the agent's id or name.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `decidable`: `true` lists the approvals that you can decide now.
+        - `decidable_by`: For a relay: only the approvals that the person with this id or `external_id` can decide now. `can_decide` is then about that person.
         - `decided_by`: Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and `outcome` for what came of each.
         - `gate`: Only approvals with this gate.
 
@@ -390,6 +392,7 @@ class AsyncApprovalsResource(_Resource):
                     "agent": agent,
                     "cursor": cursor,
                     "decidable": decidable,
+                    "decidable_by": decidable_by,
                     "decided_by": decided_by,
                     "gate": gate,
                     "group": group,
@@ -936,6 +939,95 @@ class AsyncCapsResource(_Resource):
         )
 
 
+class AsyncConnectionsResource(_Resource):
+    def list(
+        self,
+        *,
+        app: str | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        status: Literal["connected", "disconnected", "not_connected"] | None = None,
+        user: str | None = None,
+    ) -> AsyncPaginator[models.Connection]:
+        """List connections. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+        redacted if a tool's response contains them.
+
+        Role: `admin` or `auditor` or `integrator`.
+
+        - `app`: Filter by the OAuth app's id or name.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `status`: Only those with this status.
+
+
+        - `user`: Only the connections of this user.
+        """
+        return self._transport.page(
+            models.Connection,
+            Call(
+                "GET",
+                "/v1/connections",
+                query={"app": app, "cursor": cursor, "ids": ids, "limit": limit, "status": status, "user": user},
+            ),
+        )
+
+    async def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.ConnectionRequest]
+    ) -> models.Connection:
+        """Store a user's tokens or, if you give none, get a `url` for that user to open.
+
+        A user has one connection to each app, so a second request is about the same connection. A connected user keeps
+        their tokens until you replace them or the user opens the new link.
+
+        Role: `admin` or `integrator`.
+        """
+        return await self._transport.fetch(
+            models.Connection,
+            Call("POST", "/v1/connections", body=body, idempotency_key=idempotency_key, has_secret=True),
+        )
+
+    async def get(self, id: str) -> models.Connection:
+        """Get a connection. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+        redacted if a tool's response contains them.
+
+        Role: `admin` or `auditor` or `integrator`.
+        """
+        return await self._transport.fetch(models.Connection, Call("GET", f"/v1/connections/{encode_segment(id)}"))
+
+    async def update(self, id: str, /, **body: Unpack[params.PatchedConnectionTokensRequest]) -> models.Connection:
+        """Replace a connection's tokens.
+
+        Role: `admin` or `integrator`.
+        """
+        return await self._transport.fetch(
+            models.Connection, Call("PATCH", f"/v1/connections/{encode_segment(id)}", body=body)
+        )
+
+    async def delete(self, id: str) -> None:
+        """Delete a connection and its tokens, and end its links. The user's next call asks them to connect
+        again. The grant stays at the other system until the user revokes it there.
+
+        Role: `admin` or `integrator`.
+        """
+        await self._transport.send(Call("DELETE", f"/v1/connections/{encode_segment(id)}"))
+
+    async def confirm(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.ConnectionConfirmationRequest]
+    ) -> models.Connection:
+        """Finish connecting a user of an app that has a `confirm_url`.
+
+        Returns 403 `wrong_user` if the link was made for another user. Then nothing is connected.
+
+        Role: `admin` or `integrator`.
+        """
+        return await self._transport.fetch(
+            models.Connection,
+            Call("POST", "/v1/connections/confirm", body=body, idempotency_key=idempotency_key, has_secret=True),
+        )
+
+
 class AsyncCredentialsResource(_Resource):
     def list(
         self,
@@ -1018,6 +1110,7 @@ class AsyncCustomerResource(_Resource):
         - `conversation.replied`: a person's reply, with its `text`.
         - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
         - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
+          `run.waiting_for_connection` has `connections`, each with an `app_name` and the `url` to open.
 
         Only this text from the model counts as an answer:
 
@@ -1704,7 +1797,8 @@ class AsyncGatewayCallsResource(_Resource):
 
         The response is 200 once the call is settled, which includes a call that is denied or has invalid arguments.
         An allowed call is sent within this request. The response is 202 if the call is still waiting after `wait`
-        seconds. A waiting call goes on without you, and is sent if it is approved.
+        seconds. A waiting call goes on without you, and is sent if it is approved. If the key's `user` has to connect
+        an account first, the 202 comes at once, with a `connect_url`.
 
         A request with the same `Idempotency-Key` gets the same call, as it is now. So does a request with the same
         tool and arguments, until you have been given that call's result.
@@ -1878,10 +1972,9 @@ class AsyncIdentityProvidersResource(_Resource):
         """Add an OpenID Connect provider for signing in to the console. Retinue fetches its discovery document.
 
         Sign-in uses the authorization code flow with PKCE, and accepts ID tokens signed with RS256, PS256 or ES256.
-        The provider signs in existing members, and never creates members. At the first sign-in, the verified
-        `email` from the ID token or the UserInfo endpoint must match a member. After that, the token's subject
-        identifies the member. Disabling a person at the provider does not end their sessions or API keys, so remove
-        the member too.
+        At the first sign-in, the verified `email` from the ID token or the UserInfo endpoint must match a member,
+        unless `provisioning` creates one. After that, the token's subject identifies the member. Disabling a person
+        at the provider does not end their sessions or API keys, so remove the member too.
 
         Role: `admin`.
         """
@@ -2453,6 +2546,7 @@ class AsyncModelProvidersResource(_Resource):
     ) -> AsyncPaginator[models.ModelProvider]:
         """List model providers. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
 
@@ -2476,6 +2570,7 @@ class AsyncModelProvidersResource(_Resource):
     ) -> models.ModelProvider:
         """Create a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2486,6 +2581,7 @@ class AsyncModelProvidersResource(_Resource):
     async def get(self, id: str) -> models.ModelProvider:
         """Get a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2496,6 +2592,7 @@ class AsyncModelProvidersResource(_Resource):
     async def update(self, id: str, /, **body: Unpack[params.PatchedModelProviderRequest]) -> models.ModelProvider:
         """Update a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2522,6 +2619,191 @@ class AsyncModelProvidersResource(_Resource):
             models.TestedModelProvider,
             Call("POST", f"/v1/model-providers/{encode_segment(id)}/test", body=body, idempotency_key=idempotency_key),
         )
+
+
+class AsyncOauthAppsResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> AsyncPaginator[models.OAuthApp]:
+        """List oauth apps. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin` or `auditor` or `integrator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.OAuthApp,
+            Call(
+                "GET",
+                "/v1/oauth-apps",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    async def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.NewOAuthAppRequest]
+    ) -> models.OAuthApp:
+        """Add an OAuth app. Register its `redirect_uri` with the other system.
+
+        Role: `admin`.
+        """
+        return await self._transport.fetch(
+            models.OAuthApp, Call("POST", "/v1/oauth-apps", body=body, idempotency_key=idempotency_key)
+        )
+
+    async def get(self, id: str) -> models.OAuthApp:
+        """Get an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin` or `auditor` or `integrator`.
+        """
+        return await self._transport.fetch(models.OAuthApp, Call("GET", f"/v1/oauth-apps/{encode_segment(id)}"))
+
+    async def update(self, id: str, /, **body: Unpack[params.PatchedOAuthAppRequest]) -> models.OAuthApp:
+        """Update an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin`.
+        """
+        return await self._transport.fetch(
+            models.OAuthApp, Call("PATCH", f"/v1/oauth-apps/{encode_segment(id)}", body=body)
+        )
+
+    async def delete(self, id: str) -> None:
+        """Delete an OAuth app and its connections. Returns 409 `in_use` while a tool or a source uses it.
+
+        Role: `admin`.
+        """
+        await self._transport.send(Call("DELETE", f"/v1/oauth-apps/{encode_segment(id)}"))
+
+
+class AsyncOperatorHealthResource(_Resource):
+    async def get(self) -> models.Health:
+        """Get the installation's health: whether workers are up, what is waiting, and which tenants are busy.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(models.Health, Call("GET", "/v1/operator/health"))
+
+
+class AsyncOperatorModelProvidersResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> AsyncPaginator[models.OperatorProvider]:
+        """List operator model providers. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.OperatorProvider,
+            Call(
+                "GET",
+                "/v1/operator/model-providers",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    async def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.OperatorProviderRequest]
+    ) -> models.OperatorProvider:
+        """Create an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorProvider,
+            Call("POST", "/v1/operator/model-providers", body=body, idempotency_key=idempotency_key),
+        )
+
+    async def get(self, id: str) -> models.OperatorProvider:
+        """Get an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorProvider, Call("GET", f"/v1/operator/model-providers/{encode_segment(id)}")
+        )
+
+    async def update(
+        self, id: str, /, **body: Unpack[params.PatchedOperatorProviderRequest]
+    ) -> models.OperatorProvider:
+        """Update an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorProvider, Call("PATCH", f"/v1/operator/model-providers/{encode_segment(id)}", body=body)
+        )
+
+    async def delete(self, id: str, *, force: bool | None = None) -> None:
+        """Delete one of the operator's model providers, and its key.
+
+        Returns 409 `in_use` if another provider has it as its `fallback`, or, without `force`, if any tenant has it.
+
+        Role: `operator`.
+
+        - `force`: `true` takes the provider away from every tenant.
+        """
+        await self._transport.send(
+            Call("DELETE", f"/v1/operator/model-providers/{encode_segment(id)}", query={"force": force})
+        )
+
+    async def test(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ProviderTestRequest]
+    ) -> models.TestedOperatorProvider:
+        """Test one of the operator's providers by having a model call a made-up tool. Check `ok` in the response.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.TestedOperatorProvider,
+            Call(
+                "POST",
+                f"/v1/operator/model-providers/{encode_segment(id)}/test",
+                body=body,
+                idempotency_key=idempotency_key,
+            ),
+        )
+
+
+class AsyncOperatorUsageResource(_Resource):
+    def list(self) -> AsyncPaginator[models.OperatorUsageRow]:
+        """Get every tenant's runs, tokens and cost, by tenant, day, month, agent, model, phase, end user or provider.
+
+        Bill from `operator_cost_usd`, because `cost_usd` includes what tenants spent with their own keys. A model call
+        counts on the day, in UTC, on which it began. It appears once it has ended. Erasing a run or deleting a tenant
+        changes no figure.
+
+        Role: `operator`.
+        """
+        return self._transport.page(models.OperatorUsageRow, Call("GET", "/v1/operator/usage"))
 
 
 class AsyncPoliciesResource(_Resource):
@@ -2971,6 +3253,7 @@ class AsyncRunsResource(_Resource):
             "queued",
             "running",
             "waiting_for_approval",
+            "waiting_for_connection",
             "waiting_for_input",
         ]
         | None = None,
@@ -2979,6 +3262,7 @@ class AsyncRunsResource(_Resource):
         trigger: str | None = None,
         undoes: str | None = None,
         until: datetime | str | None = None,
+        user: str | None = None,
     ) -> AsyncPaginator[models.Run]:
         """List runs. A run is one piece of work by one agent.
 
@@ -3009,6 +3293,7 @@ class AsyncRunsResource(_Resource):
         - `trigger`: Only runs started by the trigger with this id.
         - `undoes`: Only the undo runs of the run with this id.
         - `until`: Only items created before this RFC 3339 time.
+        - `user`: Only the runs of this end user.
         """
         return self._transport.page(
             models.Run,
@@ -3037,6 +3322,7 @@ class AsyncRunsResource(_Resource):
                     "trigger": trigger,
                     "undoes": undoes,
                     "until": until,
+                    "user": user,
                 },
             ),
         )
@@ -3590,6 +3876,192 @@ class AsyncSlackLinksResource(_Resource):
         )
 
 
+class AsyncTemplateRolloutsResource(_Resource):
+    def list(
+        self, *, cursor: str | None = None, limit: int | None = None, template: str | None = None
+    ) -> AsyncPaginator[models.TemplateRollout]:
+        """List template rollouts. A template rollout brings one version of a template to the tenants that follow the template.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        - `template`: Filter by the template's id or name.
+        """
+        return self._transport.page(
+            models.TemplateRollout,
+            Call("GET", "/v1/template-rollouts", query={"cursor": cursor, "limit": limit, "template": template}),
+        )
+
+    async def get(self, id: str) -> models.TemplateRollout:
+        """Get a template rollout. A template rollout brings one version of a template to the tenants that follow the template.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.TemplateRollout, Call("GET", f"/v1/template-rollouts/{encode_segment(id)}")
+        )
+
+    async def retry(self, id: str, *, idempotency_key: str | None = None) -> models.TemplateRollout:
+        """Try a rollout's failed tenants again.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/template-rollouts/{encode_segment(id)}/retry", idempotency_key=idempotency_key),
+        )
+
+    async def take_back(self, id: str, *, idempotency_key: str | None = None) -> models.TemplateRollout:
+        """Stop a rollout, and return each upgraded tenant to the version that it had.
+
+        If the rollout had made its version the default, the earlier default returns, also for the tenants that were
+        created meanwhile. Take back the rollouts of later versions first.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/template-rollouts/{encode_segment(id)}/take-back", idempotency_key=idempotency_key),
+        )
+
+    def tenants(
+        self,
+        id: str,
+        *,
+        cursor: str | None = None,
+        limit: int | None = None,
+        status: Literal["failed", "pending", "skipped", "taken_back", "upgraded", "waiting"] | None = None,
+    ) -> AsyncPaginator[models.TemplateUpgrade]:
+        """List the tenants in a rollout, each with its progress.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        - `status`: Only tenants with this status.
+        """
+        return self._transport.page(
+            models.TemplateUpgrade,
+            Call(
+                "GET",
+                f"/v1/template-rollouts/{encode_segment(id)}/tenants",
+                query={"cursor": cursor, "limit": limit, "status": status},
+            ),
+        )
+
+
+class AsyncTemplatesResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> AsyncPaginator[models.Template]:
+        """List templates. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+
+        Role: `operator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.Template,
+            Call(
+                "GET",
+                "/v1/templates",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    async def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.TemplateRequest]
+    ) -> models.Template:
+        """Create a template. Retinue checks the manifest by applying it to a trial tenant, which it then
+        discards. The manifest may name credentials and model providers, and must hold everything else that it
+        refers to.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.Template, Call("POST", "/v1/templates", body=body, idempotency_key=idempotency_key)
+        )
+
+    async def get(self, id: str) -> models.Template:
+        """Get a template. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(models.Template, Call("GET", f"/v1/templates/{encode_segment(id)}"))
+
+    async def update(self, id: str, /, **body: Unpack[params.PatchedTemplateRequest]) -> models.Template:
+        """Update a template. A new `manifest` makes a version, which no tenant gets until a rollout.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.Template, Call("PATCH", f"/v1/templates/{encode_segment(id)}", body=body)
+        )
+
+    async def delete(self, id: str) -> None:
+        """Delete a template. Returns 409 `in_use` while a tenant follows it.
+
+        Role: `operator`.
+        """
+        await self._transport.send(Call("DELETE", f"/v1/templates/{encode_segment(id)}"))
+
+    def rollouts(
+        self, id: str, *, cursor: str | None = None, limit: int | None = None
+    ) -> AsyncPaginator[models.TemplateRollout]:
+        """List a template's rollouts.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        """
+        return self._transport.page(
+            models.TemplateRollout,
+            Call("GET", f"/v1/templates/{encode_segment(id)}/rollouts", query={"cursor": cursor, "limit": limit}),
+        )
+
+    async def roll_out(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.NewTemplateRolloutRequest]
+    ) -> models.TemplateRollout:
+        """Upgrade some or all of the tenants that follow a template, in the background.
+
+        Each tenant is upgraded completely or not at all, and keeps its own restrictions and additions. A second
+        request for the same version widens the same rollout. A rollout never lowers a tenant's version.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/templates/{encode_segment(id)}/rollouts", body=body, idempotency_key=idempotency_key),
+        )
+
+    def versions(
+        self, id: str, *, cursor: str | None = None, limit: int | None = None
+    ) -> AsyncPaginator[models.TemplateVersion]:
+        """List a template's versions, newest first.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        """
+        return self._transport.page(
+            models.TemplateVersion,
+            Call("GET", f"/v1/templates/{encode_segment(id)}/versions", query={"cursor": cursor, "limit": limit}),
+        )
+
+
 class AsyncTenantResource(_Resource):
     async def get(self) -> models.Tenant:
         """Get the settings and limits of the tenant that the API key belongs to.
@@ -3665,17 +4137,67 @@ class AsyncTenantResource(_Resource):
         )
 
 
+class AsyncTenantTemplateResource(_Resource):
+    async def get(self) -> models.Following:
+        """Get the template that this tenant follows, has stopped following or has been offered.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+        """
+        return await self._transport.fetch(models.Following, Call("GET", "/v1/tenant/template"))
+
+    async def follow(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.FollowRequest]
+    ) -> models.Followed:
+        """Accept the template that the operator has offered, or follow a template again.
+
+        The version for new tenants is applied at once. From then on, the operator can change this tenant's agents,
+        tools and rules. When you accept an offer, your resources that have the template's names become the template's.
+
+        Role: `admin`.
+        """
+        return await self._transport.fetch(
+            models.Followed, Call("POST", "/v1/tenant/template/follow", body=body, idempotency_key=idempotency_key)
+        )
+
+    async def stop(self, *, idempotency_key: str | None = None) -> models.Following:
+        """Stop following the template, or decline an offer. The configuration stays, and rollouts leave it alone.
+
+        Role: `admin`.
+        """
+        return await self._transport.fetch(
+            models.Following, Call("POST", "/v1/tenant/template/stop", idempotency_key=idempotency_key)
+        )
+
+
 class AsyncTenantsResource(_Resource):
-    def list(self, *, cursor: str | None = None, limit: int | None = None) -> AsyncPaginator[models.OperatorTenant]:
-        """List tenants. The operator sees a tenant's name and limits, but none of the tenant's data.
+    def list(
+        self,
+        *,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        q: str | None = None,
+        slug: str | None = None,
+        suspended: bool | None = None,
+    ) -> AsyncPaginator[models.OperatorTenant]:
+        """List tenants. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
 
         Role: `operator`.
 
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
         - `limit`: The maximum number of items on a page.
+        - `q`: Only tenants whose slug or name contains this text, in any case.
+        - `slug`: Only the tenant with this slug.
+        - `suspended`: `true` lists only suspended tenants.
         """
         return self._transport.page(
-            models.OperatorTenant, Call("GET", "/v1/tenants", query={"cursor": cursor, "limit": limit})
+            models.OperatorTenant,
+            Call(
+                "GET",
+                "/v1/tenants",
+                query={"cursor": cursor, "ids": ids, "limit": limit, "q": q, "slug": slug, "suspended": suspended},
+            ),
         )
 
     async def create(
@@ -3690,7 +4212,7 @@ class AsyncTenantsResource(_Resource):
         )
 
     async def get(self, id: str) -> models.OperatorTenant:
-        """Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data.
+        """Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
 
         Role: `operator`.
         """
@@ -3699,7 +4221,7 @@ class AsyncTenantsResource(_Resource):
     async def update(
         self, id: str, /, **body: Unpack[params.PatchedOperatorTenantChangeRequest]
     ) -> models.OperatorTenant:
-        """Update a tenant's name, limits or allowed networks.
+        """Update a tenant's name, limits, allowed networks, model providers or spending ceiling.
 
         Role: `operator`.
         """
@@ -3717,6 +4239,27 @@ class AsyncTenantsResource(_Resource):
         """
         await self._transport.send(Call("DELETE", f"/v1/tenants/{encode_segment(id)}"))
 
+    async def invite_admin(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.InviteAdminRequest]
+    ) -> models.InvitedAdmin:
+        """Invite a new admin to a tenant that is locked out.
+
+        The invite is in the tenant's audit log. The tenant's admins get a notice by email and in chat, and see a
+        banner in the console. Whoever accepts the invite can do everything that an admin can.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.InvitedAdmin,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/invite-admin",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
     async def release(self, id: str, *, idempotency_key: str | None = None) -> models.OperatorTenant:
         """Let a tenant send calls again after a database restore.
 
@@ -3727,6 +4270,68 @@ class AsyncTenantsResource(_Resource):
         return await self._transport.fetch(
             models.OperatorTenant,
             Call("POST", f"/v1/tenants/{encode_segment(id)}/release", idempotency_key=idempotency_key, has_secret=True),
+        )
+
+    async def suspend(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.OperatorReasonRequest]
+    ) -> models.OperatorTenant:
+        """Suspend a tenant. Its runs pause, and its keys, sign-ins and triggers get 403 `suspended`.
+
+        No call to a tool or a model starts after the response. A call that was already sent can still report its
+        result. Nothing is deleted, but approvals still expire. The tenant's admins get a notice, and cannot end the
+        suspension.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/suspend",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
+    async def set_template(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.TenantTemplateRequest]
+    ) -> models.OperatorTenant:
+        """Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
+
+        An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
+        variables that you leave out keep their values. You can replace only the credentials that you gave.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/template",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
+    async def detach_template(self, id: str) -> None:
+        """Take a tenant off its template, or withdraw an offer. The tenant keeps its configuration.
+
+        Role: `operator`.
+        """
+        await self._transport.send(Call("DELETE", f"/v1/tenants/{encode_segment(id)}/template"))
+
+    async def unsuspend(self, id: str, *, idempotency_key: str | None = None) -> models.OperatorTenant:
+        """End a tenant's suspension. Its keys work again, and its runs continue unless the tenant has paused them.
+
+        Role: `operator`.
+        """
+        return await self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST", f"/v1/tenants/{encode_segment(id)}/unsuspend", idempotency_key=idempotency_key, has_secret=True
+            ),
         )
 
 
@@ -4132,7 +4737,9 @@ class AsyncToolSourcesResource(_Resource):
             Call("POST", f"/v1/tool-sources/{encode_segment(id)}/result", body=body, idempotency_key=idempotency_key),
         )
 
-    async def sync(self, id: str, *, idempotency_key: str | None = None) -> models.ToolSource:
+    async def sync(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.SyncRequest]
+    ) -> models.ToolSource:
         """Read a tool source again. New, changed and removed tools wait for an admin to accept them.
 
         `GET /v1/tools?pending=true` lists those tools. Your own edits to a tool stay until the source changes the
@@ -4143,7 +4750,7 @@ class AsyncToolSourcesResource(_Resource):
         """
         return await self._transport.fetch(
             models.ToolSource,
-            Call("POST", f"/v1/tool-sources/{encode_segment(id)}/sync", idempotency_key=idempotency_key),
+            Call("POST", f"/v1/tool-sources/{encode_segment(id)}/sync", body=body, idempotency_key=idempotency_key),
         )
 
 
@@ -4507,42 +5114,14 @@ class AsyncTriggersResource(_Resource):
 
 
 class AsyncUsageResource(_Resource):
-    def list(
-        self,
-        *,
-        agent: str | None = None,
-        cursor: str | None = None,
-        group_by: str | None = None,
-        limit: int | None = None,
-        since: datetime | str | None = None,
-        until: datetime | str | None = None,
-    ) -> AsyncPaginator[models.UsageRow]:
-        """Get total runs, tokens and cost, grouped by day, agent, model or phase. Days are in UTC, newest first.
+    def list(self) -> AsyncPaginator[models.UsageRow]:
+        """Get total runs, tokens and cost, by day, month, agent, model, phase, end user or provider.
+
+        A model call counts on the day, in UTC, on which it began. It appears once it has ended.
 
         Role: `admin` or `auditor`.
-
-        - `agent`: Filter by the agent's id or name.
-        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
-        - `group_by`: How to group the totals: `day` (the default), `agent`, `model`, `phase`, or several, such as `day,agent`.
-        - `limit`: The maximum number of items on a page.
-        - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
-        - `until`: Only items created before this RFC 3339 time.
         """
-        return self._transport.page(
-            models.UsageRow,
-            Call(
-                "GET",
-                "/v1/usage",
-                query={
-                    "agent": agent,
-                    "cursor": cursor,
-                    "group_by": group_by,
-                    "limit": limit,
-                    "since": since,
-                    "until": until,
-                },
-            ),
-        )
+        return self._transport.page(models.UsageRow, Call("GET", "/v1/usage"))
 
 
 class AsyncWebhooksResource(_Resource):
@@ -4795,6 +5374,7 @@ class AsyncResources:
         self.batches = AsyncBatchesResource(transport)
         self.callbacks = AsyncCallbacksResource(transport)
         self.caps = AsyncCapsResource(transport)
+        self.connections = AsyncConnectionsResource(transport)
         self.credentials = AsyncCredentialsResource(transport)
         self.customer = AsyncCustomerResource(transport)
         self.deliveries = AsyncDeliveriesResource(transport)
@@ -4817,6 +5397,10 @@ class AsyncResources:
         self.members = AsyncMembersResource(transport)
         self.memories = AsyncMemoriesResource(transport)
         self.model_providers = AsyncModelProvidersResource(transport)
+        self.oauth_apps = AsyncOauthAppsResource(transport)
+        self.operator_health = AsyncOperatorHealthResource(transport)
+        self.operator_model_providers = AsyncOperatorModelProvidersResource(transport)
+        self.operator_usage = AsyncOperatorUsageResource(transport)
         self.policies = AsyncPoliciesResource(transport)
         self.prompts = AsyncPromptsResource(transport)
         self.rollouts = AsyncRolloutsResource(transport)
@@ -4827,7 +5411,10 @@ class AsyncResources:
         self.schedules = AsyncSchedulesResource(transport)
         self.slack = AsyncSlackResource(transport)
         self.slack_links = AsyncSlackLinksResource(transport)
+        self.template_rollouts = AsyncTemplateRolloutsResource(transport)
+        self.templates = AsyncTemplatesResource(transport)
         self.tenant = AsyncTenantResource(transport)
+        self.tenant_template = AsyncTenantTemplateResource(transport)
         self.tenants = AsyncTenantsResource(transport)
         self.threads = AsyncThreadsResource(transport)
         self.tool_access = AsyncToolAccessResource(transport)

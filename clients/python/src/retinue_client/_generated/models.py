@@ -305,6 +305,23 @@ class ConnectedServer(Model):
     """The id of the only member whose API key may connect this source."""
 
 
+class Connection(Model):
+    id: str
+    app: str
+    """The id or name of the OAuth app."""
+    app_name: str
+    user: str
+    """Your own id for the end user, as runs and agent keys give it."""
+    status: str
+    """`disconnected` means that the user must connect again."""
+    disconnect_reason: str | None
+    """`revoked` if the system refused the tokens, `expired` if there was no refresh token, or `app_changed`."""
+    url: str | None
+    """The link for this user to open, for admins and integrators. It works until it has been used, or for the app's `connect_within_seconds`. For a connected user, only a POST with no tokens gives a link."""
+    connected_at: AwareDatetime | None
+    created_at: AwareDatetime
+
+
 class ContextKey(Model):
     key: str
     runs: int
@@ -612,6 +629,15 @@ class Flip(Model):
     """The number of the case's trials that passed on the candidate."""
 
 
+class Following(Model):
+    status: str
+    """The operator's rollouts change this tenant only while the status is `following`."""
+    name: str | None
+    """The template's name."""
+    version: int | None
+    """The version that was last applied to this tenant."""
+
+
 class Grant(Model):
     when: str | None = None
     """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`."""
@@ -674,25 +700,6 @@ class IdempotencyKey(Model):
     """Such as `PayPal-Request-Id` or `idempotency_key`."""
     format: str | None = None
     """Sends the id as a `uuid` or as 32 `hex` digits. By default the id is `call_` and those digits."""
-
-
-class IdentityProvider(Model):
-    id: str
-    created_at: AwareDatetime
-    archived_at: AwareDatetime | None
-    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
-    name: str
-    """The name that is shown on the sign-in page."""
-    client_id: str
-    """The id of the confidential client that you registered with the provider."""
-    credential: str
-    """The id or name of the credential that holds the client secret."""
-    trusts_email: bool | None = None
-    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
-    issuer: str
-    """The provider's issuer URL, such as `https://accounts.example.com`."""
-    redirect_uri: str
-    """The redirect URI to register with the provider."""
 
 
 class ImportedCases(Model):
@@ -761,6 +768,14 @@ class InboxItem(Model):
     agent_name: str
 
 
+class InvitedAdmin(Model):
+    member: str
+    """The id of the new member, who has only the admin role."""
+    email: str
+    invite_token: str | None = None
+    """The token that the person joins with. It is shown only once, and is valid for 7 days. Absent if the invite was emailed."""
+
+
 class InvitedMember(Model):
     id: str
     created_at: AwareDatetime
@@ -777,6 +792,8 @@ class InvitedMember(Model):
     """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
     email: str | None = None
     """The address that a person signs in with, and receives notices at."""
+    identity_provider: str | None
+    """The id of the identity provider that created this member at a first sign-in, or null."""
     joined_at: AwareDatetime | None
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
@@ -809,6 +826,8 @@ class JoinedMember(Model):
     """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
     email: str | None = None
     """The address that a person signs in with, and receives notices at."""
+    identity_provider: str | None
+    """The id of the identity provider that created this member at a first sign-in, or null."""
     joined_at: AwareDatetime | None
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
@@ -889,6 +908,8 @@ class Me(Model):
     """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
     email: str | None = None
     """The address that a person signs in with, and receives notices at."""
+    identity_provider: str | None
+    """The id of the identity provider that created this member at a first sign-in, or null."""
     joined_at: AwareDatetime | None
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
@@ -915,6 +936,8 @@ class MeWithCodes(Model):
     """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
     email: str | None = None
     """The address that a person signs in with, and receives notices at."""
+    identity_provider: str | None
+    """The id of the identity provider that created this member at a first sign-in, or null."""
     joined_at: AwareDatetime | None
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
@@ -943,6 +966,8 @@ class Member(Model):
     """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
     email: str | None = None
     """The address that a person signs in with, and receives notices at."""
+    identity_provider: str | None
+    """The id of the identity provider that created this member at a first sign-in, or null."""
     joined_at: AwareDatetime | None
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
@@ -1067,34 +1092,6 @@ class NewSingleGrant(Model):
     """What may keep the agent from working: a list of tools that is too long to use without `discovery`, or a source that is not connected."""
 
 
-class NewTenant(Model):
-    name: str
-    allowed_networks: list[str] | None = None
-    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
-    storage_quota_bytes: int | None = None
-    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
-    max_concurrent_runs: int | None = None
-    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
-    max_requests_per_minute: int | None = None
-    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
-    id: str
-    slug: str
-    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
-    awaits_release: bool
-    """True after a database restore. Nothing is sent until the operator releases the tenant."""
-    created_at: AwareDatetime
-    admin: str
-    """The id of the first member, a person with the admin, integrator, reviewer and auditor roles."""
-    admin_key: str | None = None
-    """The first member's API key. It is shown only once."""
-    invite_token: str | None = None
-    """The token with which the first member sets a console password. It is shown only once."""
-    signing_secret: str | None = None
-    """The secret that signs the tenant's requests to HTTP tools. It is shown only once."""
-    next_step: str
-    """What to do next, for a person to read."""
-
-
 class NewWebhook(Model):
     id: str
     created_at: AwareDatetime
@@ -1140,6 +1137,41 @@ class OAuth2(Model):
     """Where the token request carries the client secret. The default is `header`."""
 
 
+class OAuthApp(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str
+    """Users see this name when they connect, so name the system, such as `Gitea`."""
+    client_id: str
+    """The client id that the system gave you."""
+    credential: str | None = None
+    """The id or name of the credential that holds the client secret. A public client has none."""
+    authorize_url: str
+    """The page on which a user grants access. Its own query is kept, such as `?access_type=offline`."""
+    token_url: str
+    """The URL that issues and refreshes tokens."""
+    origins: list[str]
+    """The only origins that users' tokens are sent to, such as `https://git.example`."""
+    scope: str | None = None
+    """The scopes to ask for, separated by spaces."""
+    confirm_url: str | None = None
+    """A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in."""
+    connect_within_seconds: int | None = None
+    """How long a link lasts, and a call waits for its user. The default is one day."""
+    secret_in: str | None = None
+    """Where a token request carries the client secret. The default is `header`."""
+    resource: str | None = None
+    """The `resource` to ask for, as MCP servers need."""
+    issuer: str | None = None
+    """The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`."""
+    requires_iss: bool | None = None
+    """True refuses an answer that has no `iss`."""
+    redirect_uri: str
+    """The redirect URI to register with the system."""
+
+
 class Obstacle(Model):
     code: str
     """The error code, such as `self_review` or `not_pending`."""
@@ -1147,22 +1179,50 @@ class Obstacle(Model):
     """An explanation for people."""
 
 
-class OperatorTenant(Model):
-    name: str
-    allowed_networks: list[str] | None = None
-    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
-    storage_quota_bytes: int | None = None
-    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
-    max_concurrent_runs: int | None = None
-    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
-    max_requests_per_minute: int | None = None
-    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
-    id: str
-    slug: str
-    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
-    awaits_release: bool
-    """True after a database restore. Nothing is sent until the operator releases the tenant."""
-    created_at: AwareDatetime
+class Headers1(Model):
+    secret: str | None
+
+
+class OperatorUsageRow(Model):
+    input_tokens: int
+    """Input tokens, excluding tokens read from or written to the prompt cache."""
+    output_tokens: int
+    cache_read_tokens: int
+    """Input tokens read from the prompt cache."""
+    cache_write_tokens: int
+    """Input tokens written to the prompt cache."""
+    unpriced_steps: int
+    """The number of steps on a model with no known price."""
+    estimated_steps: int
+    """The number of model calls whose charge is an estimate, because the call was cut short or its worker crashed."""
+    day: str | None = None
+    """The day in UTC. Present when grouping by `day`."""
+    month: str | None = None
+    """The first day of the month in UTC. Present when grouping by `month`."""
+    agent: str | None = None
+    """The agent's id. Present when grouping by `agent`."""
+    model: str | None = None
+    """The model's name. Present when grouping by `model`."""
+    phase: str | None = None
+    """The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`."""
+    user_key: str | None = None
+    """A lasting pseudonym for the end user, which erasure does not change. Null for runs with no `user`. Present when grouping by `user`."""
+    runs: int
+    """The number of runs that used tokens in this group. A run can count in several groups, such as two days. Every other figure adds up across groups."""
+    model_calls: int
+    """The number of model calls that used tokens, even if they failed."""
+    cost_usd: str
+    """The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`."""
+    operator_cost_usd: str
+    """The part of `cost_usd` that was spent on the operator's providers. A spending ceiling limits this."""
+    tenant: str | None = None
+    """The tenant's id. A deleted tenant keeps its rows. Present when grouping by `tenant`."""
+    tenant_slug: str | None = None
+    """The tenant's slug. Present when grouping by `tenant`."""
+    provider: str | None = None
+    """The id of the operator's provider. Null for tenants' own providers. Present when grouping by `provider`."""
+    provider_name: str | None = None
+    """The name of the operator's provider. Present when grouping by `provider`."""
 
 
 class Overruled(Model):
@@ -1400,6 +1460,19 @@ class ReviewersAsked(Model):
     """True if reviewers from `escalate_to` may now approve too."""
 
 
+class RoleMapping(Model):
+    """The values of the roles claim that give each role. A person with none of them cannot sign in."""
+
+    admin: list[str] | None = None
+    """A person is an admin if the roles claim has any of these values."""
+    integrator: list[str] | None = None
+    """A person is an integrator if the roles claim has any of these values."""
+    reviewer: list[str] | None = None
+    """A person is a reviewer if the roles claim has any of these values."""
+    auditor: list[str] | None = None
+    """A person is an auditor if the roles claim has any of these values."""
+
+
 class Rotated(Model):
     secret: str | None = None
     """The new signing secret. It is shown only once."""
@@ -1543,8 +1616,10 @@ class SchemeAuth(Model):
     a user name, or `oauth2` to have Retinue fetch tokens.
     """
 
-    credential: str
-    """The id or name of the credential that holds the secret."""
+    credential: str | None = None
+    """The id or name of the credential that holds the secret, which is the same for all."""
+    oauth_app: str | None = None
+    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: str | None = None
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: str | None = None
@@ -1658,6 +1733,18 @@ class SlackLink(Model):
     created_at: AwareDatetime
 
 
+class SpendingCeiling(Model):
+    """
+    The most that the tenant may spend on the operator's model providers, in US dollars. Only the operator can change
+    it. Spending on the tenant's own providers does not count. Null removes a limit.
+    """
+
+    daily_usd: str | None = None
+    """The maximum spending in one calendar day, in UTC."""
+    monthly_usd: str | None = None
+    """The maximum spending in one calendar month, in UTC."""
+
+
 class Stage(Model):
     """
     A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
@@ -1711,6 +1798,73 @@ class Task(Model):
     """The agent's comment on the task, such as why it was skipped."""
 
 
+class Template(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    manifest: str
+    """A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults."""
+    version: int
+    """Starts at 1, and increases with each new manifest."""
+    variables: list[str]
+    """The names of the manifest's variables."""
+    credentials: list[str]
+    """The names of the credentials that a tenant needs."""
+    name: str
+    default_version: int
+    """The version that a new tenant gets. A new version becomes the default when its rollout to 100% has ended, or at once if no tenant follows the template."""
+    followers: int
+    """How many tenants follow the template."""
+
+
+class TemplateRolloutCounts(Model):
+    total: int
+    """The tenants in the rollout."""
+    pending: int
+    """Tenants whose turn has not come."""
+    waiting: int
+    """Suspended or held tenants, which get their turn when that ends."""
+    upgraded: int
+    """Tenants that the rollout has brought to its version."""
+    failed: int
+    """Tenants that could not be upgraded, or taken back, and are unchanged."""
+    skipped: int
+    """Tenants that were left alone, such as those that stopped following."""
+    taken_back: int
+    """Tenants that have returned to the version that they had."""
+
+
+class TemplateUpgrade(Model):
+    id: str
+    tenant: str
+    """The tenant's id."""
+    slug: str
+    """The tenant's slug."""
+    status: str
+    """As in the rollout's `counts`."""
+    from_version: int | None
+    """The version that the tenant had before the upgrade. Null until it is upgraded."""
+    code: str | None
+    """Why the tenant failed or was skipped, such as `conflict`, `name_taken` or `missing_credential`. For an upgraded tenant, `drafted` means that an agent's new behaviour is not live yet."""
+    detail: str | None
+    """The reason in words. It names only what is in the template. The tenant's audit log has the rest."""
+    ended_at: AwareDatetime | None
+
+
+class TemplateVersion(Model):
+    manifest: str
+    """A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults."""
+    version: int
+    """Starts at 1, and increases with each new manifest."""
+    variables: list[str]
+    """The names of the manifest's variables."""
+    credentials: list[str]
+    """The names of the credentials that a tenant needs."""
+    id: str
+    created_at: AwareDatetime
+
+
 class Tenant(Model):
     paused_at: AwareDatetime | None
     """When the current pause began. Null if not paused."""
@@ -1723,6 +1877,7 @@ class Tenant(Model):
     allow_self_review: bool
     """If true, a reviewer may decide a `review` in a run that they started or steered, or that was started for them."""
     budgets: Budgets
+    spending_ceiling: SpendingCeiling
     email_notices: bool
     """If true (the default), people get an email when an inbox item waits for them. The operator must have set `RETINUE_EMAIL_URL`."""
     allow_passwords: bool
@@ -1746,6 +1901,26 @@ class Tenant(Model):
     awaits_release: bool
     """True after a database restore. Nothing is sent until the operator releases the tenant."""
     created_at: AwareDatetime
+
+
+class TenantLoad(Model):
+    tenant: str
+    """The tenant's id."""
+    slug: str
+    runs_running: int
+    """Runs that have a worker."""
+    runs_due: int
+    """Runs that wait for a worker."""
+    runs_due_seconds: float
+    """The longest current wait for a worker."""
+
+
+class Headers2(Model):
+    credential: str
+
+
+class Headers3(Model):
+    secret: str | None
 
 
 class Tiers(Model):
@@ -1808,6 +1983,10 @@ class ToolCall(Model):
     """When Retinue stops waiting for a claimant or a result, if it is waiting for one."""
     disconnected_source: str | None
     """The name of the source for whose `retinue connect` the call waits, if that is not running."""
+    awaits_connection: str | None
+    """The id of the connection that the run's user must make before the call is sent, if there is one."""
+    connect_url: str | None
+    """The link with which the user makes that connection. Only an admin or an integrator gets the link."""
     gate: str | None
     """The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call."""
     rule: Rule | None
@@ -2022,16 +2201,32 @@ class UsageRow(Model):
     """The number of model calls whose charge is an estimate, because the call was cut short or its worker crashed."""
     day: str | None = None
     """The day in UTC. Present when grouping by `day`."""
+    month: str | None = None
+    """The first day of the month in UTC. Present when grouping by `month`."""
     agent: str | None = None
     """The agent's id. Present when grouping by `agent`."""
     model: str | None = None
     """The model's name. Present when grouping by `model`."""
     phase: str | None = None
     """The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`."""
+    user_key: str | None = None
+    """A lasting pseudonym for the end user, which erasure does not change. Null for runs with no `user`. Present when grouping by `user`."""
     runs: int
-    """The number of runs that used tokens in this group."""
+    """The number of runs that used tokens in this group. A run can count in several groups, such as two days. Every other figure adds up across groups."""
+    model_calls: int
+    """The number of model calls that used tokens, even if they failed."""
     cost_usd: str
     """The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`."""
+    operator_cost_usd: str
+    """The part of `cost_usd` that was spent on the operator's providers. A spending ceiling limits this."""
+    agent_name: str | None = None
+    """The agent's name. Present when grouping by `agent`."""
+    user: str | None = None
+    """The `user` of the group's runs. Null if they have none, or if all of them have been erased. Present when grouping by `user`."""
+    provider: str | None = None
+    """The model provider's id. Null for the fake model. Present when grouping by `provider`."""
+    provider_name: str | None = None
+    """The model provider's name. Present when grouping by `provider`."""
 
 
 class Verdict(Model):
@@ -2099,11 +2294,15 @@ class VersionFigures(Model):
 
 class WaitingOn(Model):
     kind: str
-    """What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` and `question`."""
+    """What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` and `question`. A `connection` has both."""
     id: str | None = None
     """The id of the object that the run is waiting for."""
     at: AwareDatetime | None = None
-    """When the run will try again or, for a `question`, when the question expires."""
+    """When the run will try again, or when a `question` or a `connection` expires."""
+    app_name: str | None = None
+    """For a `connection`, the name of its OAuth app."""
+    url: str | None = None
+    """For a `connection`, the link that the run's user must open. Only an admin or an integrator who reads the run gets the link. Events do not have it."""
 
 
 class WarnedAgent(Model):
@@ -2385,6 +2584,22 @@ class RunWaitingForInputEvent(EventEnvelope):
 
     type: Literal["run.waiting_for_input"]
     data: RunWaitingForInputData | None
+    """Null after an erasure."""
+
+
+class RunWaitingForConnectionData(Model):
+    waiting_on: list[WaitingOn]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class RunWaitingForConnectionEvent(EventEnvelope):
+    """The run's user has to connect an account"""
+
+    type: Literal["run.waiting_for_connection"]
+    data: RunWaitingForConnectionData | None
     """Null after an erasure."""
 
 
@@ -3164,6 +3379,28 @@ class ToolCallReportedEvent(EventEnvelope):
 
     type: Literal["tool_call.reported"]
     data: ToolCallReportedData | None
+    """Null after an erasure."""
+
+
+class ToolCallWaitingForConnectionData(Model):
+    tool_call: str
+    tool: str | None
+    tool_name: str
+    connection: str
+    oauth_app: str
+    user: str | None
+    expires_at: AwareDatetime
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ToolCallWaitingForConnectionEvent(EventEnvelope):
+    """The call or its preview needs the user's account. Read the `connection` to get its link"""
+
+    type: Literal["tool_call.waiting_for_connection"]
+    data: ToolCallWaitingForConnectionData | None
     """Null after an erasure."""
 
 
@@ -4344,6 +4581,7 @@ class ToolTriedData(Model):
     tool: str
     tool_version: int | None
     arguments: dict[str, Any]
+    user: str | None = None
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
@@ -5000,6 +5238,170 @@ class TenantReleasedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class TenantSuspendedData(Model):
+    tenant: str
+    reason: str | None
+    admins: list[str]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TenantSuspendedEvent(EventEnvelope):
+    """The operator suspends the tenant"""
+
+    type: Literal["tenant.suspended"]
+    data: TenantSuspendedData | None
+    """Null after an erasure."""
+
+
+class TenantUnsuspendedData(Model):
+    tenant: str
+    admins: list[str]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TenantUnsuspendedEvent(EventEnvelope):
+    """The operator ends the suspension"""
+
+    type: Literal["tenant.unsuspended"]
+    data: TenantUnsuspendedData | None
+    """Null after an erasure."""
+
+
+class TenantAdminInvitedData(Model):
+    member: str
+    reason: str | None
+    admins: list[str]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TenantAdminInvitedEvent(EventEnvelope):
+    """The operator invites a new admin"""
+
+    type: Literal["tenant.admin_invited"]
+    data: TenantAdminInvitedData | None
+    """Null after an erasure."""
+
+
+class TemplateOfferedData(Model):
+    template: str
+    name: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateOfferedEvent(EventEnvelope):
+    """The operator offers the tenant a template"""
+
+    type: Literal["template.offered"]
+    data: TemplateOfferedData | None
+    """Null after an erasure."""
+
+
+class TemplateFollowedData(Model):
+    template: str
+    name: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateFollowedEvent(EventEnvelope):
+    """An admin accepts a template, or follows it again"""
+
+    type: Literal["template.followed"]
+    data: TemplateFollowedData | None
+    """Null after an erasure."""
+
+
+class TemplateStoppedData(Model):
+    template: str
+    name: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateStoppedEvent(EventEnvelope):
+    """An admin stops following the template"""
+
+    type: Literal["template.stopped"]
+    data: TemplateStoppedData | None
+    """Null after an erasure."""
+
+
+class TemplateDetachedData(Model):
+    template: str
+    name: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateDetachedEvent(EventEnvelope):
+    """The operator takes the tenant off its template"""
+
+    type: Literal["template.detached"]
+    data: TemplateDetachedData | None
+    """Null after an erasure."""
+
+
+class TemplateAppliedData(Model):
+    template: str
+    name: str
+    from_version: int | None
+    version: int
+    kept: list[str]
+    drafted: list[str]
+    rollout: str | None = None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateAppliedEvent(EventEnvelope):
+    """A version is applied. `kept` lists where the tenant's own changes prevailed"""
+
+    type: Literal["template.applied"]
+    data: TemplateAppliedData | None
+    """Null after an erasure."""
+
+
+class TemplateFailedData(Model):
+    template: str
+    name: str
+    from_version: int
+    version: int
+    rollout: str
+    reason: str | None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class TemplateFailedEvent(EventEnvelope):
+    """A rollout cannot apply a version"""
+
+    type: Literal["template.failed"]
+    data: TemplateFailedData | None
+    """Null after an erasure."""
+
+
 class TenantExportedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
@@ -5399,6 +5801,125 @@ class AuditKeyReencryptedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class ConnectionCreatedData(Model):
+    connection: str
+    after: dict[str, Any]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionCreatedEvent(EventEnvelope):
+    """A user is first asked to connect, or given tokens"""
+
+    type: Literal["connection.created"]
+    data: ConnectionCreatedData | None
+    """Null after an erasure."""
+
+
+class ConnectionConnectedData(Model):
+    connection: str
+    oauth_app: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionConnectedEvent(EventEnvelope):
+    """A user's tokens are stored"""
+
+    type: Literal["connection.connected"]
+    data: ConnectionConnectedData | None
+    """Null after an erasure."""
+
+
+class ConnectionDeclinedData(Model):
+    connection: str
+    oauth_app: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionDeclinedEvent(EventEnvelope):
+    """The user says no at the provider"""
+
+    type: Literal["connection.declined"]
+    data: ConnectionDeclinedData | None
+    """Null after an erasure."""
+
+
+class ConnectionRefreshedData(Model):
+    connection: str
+    oauth_app: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionRefreshedEvent(EventEnvelope):
+    """The tokens are refreshed"""
+
+    type: Literal["connection.refreshed"]
+    data: ConnectionRefreshedData | None
+    """Null after an erasure."""
+
+
+class ConnectionDisconnectedData(Model):
+    connection: str
+    oauth_app: str
+    reason: str | None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionDisconnectedEvent(EventEnvelope):
+    """The user has to connect again"""
+
+    type: Literal["connection.disconnected"]
+    data: ConnectionDisconnectedData | None
+    """Null after an erasure."""
+
+
+class ConnectionDeletedData(Model):
+    connection: str
+    before: dict[str, Any]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionDeletedEvent(EventEnvelope):
+    """The connection is deleted"""
+
+    type: Literal["connection.deleted"]
+    data: ConnectionDeletedData | None
+    """Null after an erasure."""
+
+
+class ConnectionReencryptedData(Model):
+    connection: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionReencryptedEvent(EventEnvelope):
+    """`rotate-keys` runs"""
+
+    type: Literal["connection.reencrypted"]
+    data: ConnectionReencryptedData | None
+    """Null after an erasure."""
+
+
 class AgentChangedData(Model):
     before: dict[str, Any] | None = None
     after: dict[str, Any] | None = None
@@ -5558,6 +6079,22 @@ class ModelProviderChangedData(Model):
 class ModelProviderChangedEvent(EventEnvelope):
     type: Literal["model_provider.created", "model_provider.updated", "model_provider.deleted"]
     data: ModelProviderChangedData | None
+    """Null after an erasure."""
+
+
+class OauthAppChangedData(Model):
+    before: dict[str, Any] | None = None
+    after: dict[str, Any] | None = None
+    oauth_app: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class OauthAppChangedEvent(EventEnvelope):
+    type: Literal["oauth_app.created", "oauth_app.updated", "oauth_app.deleted"]
+    data: OauthAppChangedData | None
     """Null after an erasure."""
 
 
@@ -5749,6 +6286,7 @@ TypedEvent = TypeAliasType(
         | RunRemindedEvent
         | RunWaitingForApprovalEvent
         | RunWaitingForInputEvent
+        | RunWaitingForConnectionEvent
         | RunPausedEvent
         | RunNeedsHumanEvent
         | RunResumedEvent
@@ -5790,6 +6328,7 @@ TypedEvent = TypeAliasType(
         | ToolCallClaimedEvent
         | ToolCallDeferredEvent
         | ToolCallReportedEvent
+        | ToolCallWaitingForConnectionEvent
         | ToolCallStartedEvent
         | ToolCallPostponedEvent
         | ToolCallSucceededEvent
@@ -5883,6 +6422,15 @@ TypedEvent = TypeAliasType(
         | TenantResumedEvent
         | TenantHeldEvent
         | TenantReleasedEvent
+        | TenantSuspendedEvent
+        | TenantUnsuspendedEvent
+        | TenantAdminInvitedEvent
+        | TemplateOfferedEvent
+        | TemplateFollowedEvent
+        | TemplateStoppedEvent
+        | TemplateDetachedEvent
+        | TemplateAppliedEvent
+        | TemplateFailedEvent
         | TenantExportedEvent
         | LegalHoldPlacedEvent
         | LegalHoldLiftedEvent
@@ -5907,6 +6455,13 @@ TypedEvent = TypeAliasType(
         | WebhookReencryptedEvent
         | AuthenticatorReencryptedEvent
         | AuditKeyReencryptedEvent
+        | ConnectionCreatedEvent
+        | ConnectionConnectedEvent
+        | ConnectionDeclinedEvent
+        | ConnectionRefreshedEvent
+        | ConnectionDisconnectedEvent
+        | ConnectionDeletedEvent
+        | ConnectionReencryptedEvent
         | AgentChangedEvent
         | ApiKeyChangedEvent
         | BatchChangedEvent
@@ -5917,6 +6472,7 @@ TypedEvent = TypeAliasType(
         | IdentityProviderChangedEvent
         | MemberChangedEvent
         | ModelProviderChangedEvent
+        | OauthAppChangedEvent
         | PlainRuleChangedEvent
         | PolicyChangedEvent
         | PromptChangedEvent
@@ -6169,10 +6725,12 @@ class Approval(Model):
 
 
 class Auth(Model):
-    """How requests are authenticated. With only a `credential`, the secret is sent as a bearer token."""
+    """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
-    credential: str
-    """The id or name of the credential that holds the secret."""
+    credential: str | None = None
+    """The id or name of the credential that holds the secret, which is the same for all."""
+    oauth_app: str | None = None
+    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: str | None = None
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: str | None = None
@@ -6496,6 +7054,17 @@ class Explanation(Model):
     """True if no `preview` was given, so the rules that read the preview were skipped."""
 
 
+class Followed(Model):
+    status: str
+    """The operator's rollouts change this tenant only while the status is `following`."""
+    name: str | None
+    """The template's name."""
+    version: int | None
+    """The version that was last applied to this tenant."""
+    changes: list[ManifestChange]
+    """The resources that were changed, or would be."""
+
+
 class GatewayCall(Model):
     """A tool call, without what a model may not see: its bound arguments, rules and previews."""
 
@@ -6537,6 +7106,8 @@ class GatewayCall(Model):
     """The text to give your model as the tool's result: what happened to the call, and then `result`."""
     url: str
     """The console's page for the call. Opening it decides nothing."""
+    connect_url: str | None
+    """The link that the key's `user` must open, if the call waits for their account."""
     created_at: AwareDatetime
     settled_at: AwareDatetime | None
 
@@ -6558,6 +7129,25 @@ class GrantedTool(Model):
 
 class GrantedTools(Model):
     data: list[GrantedTool]
+
+
+class Health(Model):
+    unsealed_seconds: float
+    """The age of the oldest unsealed event."""
+    approvals_pending: int
+    """Calls that wait for a reviewer."""
+    outcomes_unknown: int
+    """Writes with no clear response."""
+    deliveries_due: int
+    """Webhooks and notices that are due."""
+    tenants_held: int
+    """Tenants that are held after a restore."""
+    broker: bool
+    """True if Redis answers."""
+    worker: bool
+    """True if a worker has looked for runs in the last 15 seconds."""
+    busy_tenants: list[TenantLoad]
+    """The tenants with runs under way, longest wait first."""
 
 
 class Http(Model):
@@ -6675,6 +7265,48 @@ class ModelProvider(Model):
     """True from when a run has met repeated failures until the provider next replies."""
     warnings: list[str]
     """Reasons why runs may be unable to use the `fallback`."""
+    from_operator: bool
+    """True if the operator provides it. Such a provider cannot be changed, tested or deleted, and its `credential`, `base_url` and `headers` are empty."""
+
+
+class NewTenant(Model):
+    name: str
+    allowed_networks: list[str] | None = None
+    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
+    model_providers: list[str] | None = None
+    """The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these."""
+    spending_ceiling: SpendingCeiling | None = None
+    storage_quota_bytes: int | None = None
+    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
+    max_concurrent_runs: int | None = None
+    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
+    max_requests_per_minute: int | None = None
+    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
+    id: str
+    slug: str
+    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
+    awaits_release: bool
+    """True after a database restore. Nothing is sent until the operator releases the tenant."""
+    suspended_at: AwareDatetime | None
+    """When the current suspension began. Null if not suspended."""
+    suspension_reason: str | None
+    created_at: AwareDatetime
+    admin: str
+    """The id of the first member, a person with the admin, integrator, reviewer and auditor roles."""
+    admin_key: str | None = None
+    """The first member's API key. It is shown only once."""
+    invite_token: str | None = None
+    """The token with which the first member sets a console password. It is shown only once."""
+    signing_secret: str | None = None
+    """The secret that signs the tenant's requests to HTTP tools. It is shown only once."""
+    next_step: str
+    """What to do next, for a person to read."""
+    template: str | None = None
+    """The tenant's template. A request takes an id or a name, and a response has the name."""
+    template_version: int | None
+    """The version of the template that was last applied to the tenant."""
+    template_status: str | None
+    """Rollouts reach the tenant only while this is `following`. Null if the tenant has no template."""
 
 
 class OpenApi(Model):
@@ -6695,6 +7327,69 @@ class OpenApi(Model):
     """Fixed headers to send with every request, such as `{"Api-Version": "2026-06"}`. Put a secret in a credential, and use `auth` or `extra_auth`."""
     security: dict[str, SchemeAuth] | None = None
     """A credential for each security scheme of the document, such as `{"ApiKey": {"credential": "shop"}}`. Each operation is sent with those that its `security` asks for, in addition to `auth`."""
+
+
+class OperatorProvider(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str
+    kind: str | None = None
+    """`anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp."""
+    base_url: str | None = None
+    """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
+    headers: dict[str, str | Headers1] | None = None
+    """Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value."""
+    workspace_id: str | None = None
+    """For `anthropic`: the workspace, if the key spans several workspaces."""
+    region: str | None = None
+    """For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`."""
+    project: str | None = None
+    """For `vertex`: the Google Cloud project."""
+    tiers: Tiers | None = None
+    prices: dict[str, Price] | None = None
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
+    fallback: str | None = None
+    """The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both."""
+    max_silence_seconds: int | None = None
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+    is_failing: bool
+    """True if a tenant's run has met repeated failures or a refused key in the last ten minutes, and that tenant has had no reply since. Test the provider to see the error."""
+    warnings: list[str]
+    """Models with no price, and reasons why runs may be unable to use the `fallback`."""
+    tenant_count: int
+    """The number of tenants that can use the provider."""
+
+
+class OperatorTenant(Model):
+    name: str
+    allowed_networks: list[str] | None = None
+    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
+    model_providers: list[str] | None = None
+    """The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these."""
+    spending_ceiling: SpendingCeiling | None = None
+    storage_quota_bytes: int | None = None
+    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
+    max_concurrent_runs: int | None = None
+    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
+    max_requests_per_minute: int | None = None
+    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
+    id: str
+    slug: str
+    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
+    awaits_release: bool
+    """True after a database restore. Nothing is sent until the operator releases the tenant."""
+    suspended_at: AwareDatetime | None
+    """When the current suspension began. Null if not suspended."""
+    suspension_reason: str | None
+    created_at: AwareDatetime
+    template: str | None = None
+    """The tenant's template. A request takes an id or a name, and a response has the name."""
+    template_version: int | None
+    """The version of the template that was last applied to the tenant."""
+    template_status: str | None
+    """Rollouts reach the tenant only while this is `following`. Null if the tenant has no template."""
 
 
 class PlainRule(Model):
@@ -6781,6 +7476,27 @@ class PolicyTerms(Model):
     """How long an approval stays pending, three days by default. If several policies match, the shortest time applies."""
 
 
+class Provisioning(Model):
+    """
+    If set, a person's first sign-in creates a member, and each later sign-in updates that member's roles and
+    groups. Members whom an admin added keep their roles. Write a nested claim with dots, as in `realm_access.roles`.
+    """
+
+    roles: RoleMapping
+    required_claims: dict[str, str] | None = None
+    """Claims that must have these values, such as `org_id` with the value `acme`. Set this if the provider also serves other organisations, or their people would get roles here too."""
+    roles_claim: str = "roles"
+    """The claim that `roles` looks at."""
+    groups_claim: str = "groups"
+    """The claim that lists the person's groups."""
+    groups: dict[str, str] | None = None
+    """The group that each value of the groups claim stands for. If not set, each value that is a valid group name becomes a group."""
+    external_id_claim: str = "sub"
+    """The claim that becomes a new member's `external_id`."""
+    scope: str = "profile"
+    """The scopes to ask for besides `openid email`. Some providers need `profile groups`."""
+
+
 class Report(Model):
     candidate: VersionFigures
     """The figures for the version under test."""
@@ -6857,7 +7573,7 @@ class Run(Model):
     agent_key: str | None
     """For a session, the id of the key that made it."""
     user: str | None
-    """For a session, the `user` of its key."""
+    """Your own id for the end user whom the run is for."""
     follows: str | None
     """The id of the previous run in the thread or, for a fork, of the original run."""
     fork_step: int | None
@@ -6948,6 +7664,8 @@ class Schedule(Model):
     limits: ScheduleLimits | None = None
     metadata: dict[str, Any] | None = None
     """Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them."""
+    user: str | None = None
+    """The `user` of each run."""
     owner: str
     """The id of the member who counts as starting the schedule's runs: the integrator who last changed the schedule, other than to disable it. No runs start if the owner is removed or loses that role. Nobody who has changed a schedule can `review` its runs' calls."""
     parent_run: str | None
@@ -6962,6 +7680,25 @@ class Schedule(Model):
     """The `context` of each run. The model never sees it."""
 
 
+class TemplateRollout(Model):
+    id: str
+    template: str
+    """The template's id."""
+    template_name: str
+    version: int
+    """The version that is rolled out."""
+    percent: int | None
+    """The highest `percent` so far. Null if the rollout has only named tenants."""
+    status: str
+    """`running` and then `completed`, or `taking_back` and then `taken_back`. Check `counts` for failures."""
+    counts: TemplateRolloutCounts
+    failures: list[TemplateUpgrade]
+    """The first 20 tenants that failed."""
+    created_at: AwareDatetime
+    taken_back_at: AwareDatetime | None
+    ended_at: AwareDatetime | None
+
+
 class TestedModelProvider(Model):
     id: str
     created_at: AwareDatetime
@@ -6974,7 +7711,7 @@ class TestedModelProvider(Model):
     """The id or name of the credential that holds the provider's key."""
     base_url: str | None = None
     """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
-    headers: dict[str, str | Headers] | None = None
+    headers: dict[str, str | Headers2] | None = None
     """Extra headers for every request, such as those that a company's proxy needs. Every member can read these, so give a secret as `{"credential": NAME}`."""
     workspace_id: str | None = None
     """For `anthropic`: the workspace, if the key spans several workspaces."""
@@ -6993,6 +7730,47 @@ class TestedModelProvider(Model):
     """True from when a run has met repeated failures until the provider next replies."""
     warnings: list[str]
     """Reasons why runs may be unable to use the `fallback`."""
+    from_operator: bool
+    """True if the operator provides it. Such a provider cannot be changed, tested or deleted, and its `credential`, `base_url` and `headers` are empty."""
+    ok: bool
+    """True if the model called a tool correctly, and accepted its result."""
+    model: str
+    """The id of the model that was tested."""
+    error: str | None
+    """What went wrong, which URL was asked, and what to change. Null if `ok` is true."""
+
+
+class TestedOperatorProvider(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str
+    kind: str | None = None
+    """`anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp."""
+    base_url: str | None = None
+    """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
+    headers: dict[str, str | Headers3] | None = None
+    """Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value."""
+    workspace_id: str | None = None
+    """For `anthropic`: the workspace, if the key spans several workspaces."""
+    region: str | None = None
+    """For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`."""
+    project: str | None = None
+    """For `vertex`: the Google Cloud project."""
+    tiers: Tiers | None = None
+    prices: dict[str, Price] | None = None
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
+    fallback: str | None = None
+    """The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both."""
+    max_silence_seconds: int | None = None
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+    is_failing: bool
+    """True if a tenant's run has met repeated failures or a refused key in the last ten minutes, and that tenant has had no reply since. Test the provider to see the error."""
+    warnings: list[str]
+    """Models with no price, and reasons why runs may be unable to use the `fallback`."""
+    tenant_count: int
+    """The number of tenants that can use the provider."""
     ok: bool
     """True if the model called a tool correctly, and accepted its result."""
     model: str
@@ -7333,7 +8111,7 @@ class ErasedRun(Model):
     agent_key: str | None
     """For a session, the id of the key that made it."""
     user: str | None
-    """For a session, the `user` of its key."""
+    """Your own id for the end user whom the run is for."""
     follows: str | None
     """The id of the previous run in the thread or, for a fork, of the original run."""
     fork_step: int | None
@@ -7444,6 +8222,26 @@ class Evidence(Model):
     """Every member who took part, with their current details."""
     events: list[dict[str, Any]]
     """The related events with their hashes, exactly as they appear in the audit log export. Verify the export to confirm that the events are genuine."""
+
+
+class IdentityProvider(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str
+    """The name that is shown on the sign-in page."""
+    client_id: str
+    """The id of the confidential client that you registered with the provider."""
+    credential: str
+    """The id or name of the credential that holds the client secret."""
+    trusts_email: bool | None = None
+    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
+    provisioning: Provisioning | None = None
+    issuer: str
+    """The provider's issuer URL, such as `https://accounts.example.com`."""
+    redirect_uri: str
+    """The redirect URI to register with the provider."""
 
 
 class RuleTrial(Model):

@@ -14,7 +14,7 @@ class AcceptInviteRequest(TypedDict):
 class AgentKeyRequest(TypedDict):
     name: str
     user: NotRequired[str]
-    """Your own id for the end user, which the key's sessions show."""
+    """Your own id for the end user, which the key's sessions have. A tool with an `oauth_app` acts in this user's account."""
     input: NotRequired[str]
     """The task that the key is for. Reviewers and verifiers read it as each session's request."""
     idle_seconds: NotRequired[int]
@@ -229,6 +229,26 @@ class ConnectedServerRequest(TypedDict):
     """The id of the only member whose API key may connect this source."""
 
 
+class ConnectionConfirmationRequest(TypedDict):
+    confirmation: str
+    """The `confirmation` parameter with which the browser came to your `confirm_url`."""
+    user: str
+    """The user who is signed in to your product in that browser."""
+
+
+class ConnectionRequest(TypedDict):
+    app: str
+    """The id or name of the OAuth app."""
+    user: str
+    """Your own id for the end user, as runs and agent keys give it."""
+    access_token: NotRequired[str]
+    """The user's access token, if you have one. The API never returns a token."""
+    refresh_token: NotRequired[str]
+    """The user's refresh token. From now on, only Retinue may use this token."""
+    expires_in: NotRequired[int]
+    """The seconds until `access_token` expires. Without this, the token is used until it is refused."""
+
+
 class ContextManagementRequest(TypedDict):
     """How a long conversation is split into segments, so that each segment fits the model's context window."""
 
@@ -316,6 +336,11 @@ class ExplainRequest(TypedDict):
     """The run `context` to assume."""
 
 
+class FollowRequest(TypedDict):
+    dry_run: NotRequired[bool]
+    """If true, report what would change but change nothing."""
+
+
 class ForceRequest(TypedDict):
     force: NotRequired[bool]
     """If true, proceed even though the version has not passed the agent's `required_eval_set`."""
@@ -345,17 +370,13 @@ IdempotencyKeyRequest = TypedDict(
 )
 
 
-class IdentityProviderRequest(TypedDict):
-    name: str
-    """The name that is shown on the sign-in page."""
-    client_id: str
-    """The id of the confidential client that you registered with the provider."""
-    credential: str
-    """The id or name of the credential that holds the client secret."""
-    trusts_email: NotRequired[bool]
-    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
-    issuer: str
-    """The provider's issuer URL, such as `https://accounts.example.com`."""
+class InviteAdminRequest(TypedDict):
+    reason: NotRequired[str]
+    """Why you are doing this. The reason goes in the tenant's audit log, and in the notice to its admins."""
+    mail_invite: NotRequired[bool]
+    """Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`)."""
+    email: str
+    """The new admin's address. No member who has already joined may have this address."""
 
 
 class InviteRequest(TypedDict):
@@ -482,6 +503,39 @@ class NewMemberRequest(TypedDict):
     """Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`)."""
 
 
+class NewOAuthAppRequest(TypedDict):
+    """An app needs `client_id`, `authorize_url`, `token_url` and `origins`, unless it has an `mcp_url`."""
+
+    name: str
+    """Users see this name when they connect, so name the system, such as `Gitea`."""
+    client_id: NotRequired[str]
+    """The client id that the system gave you."""
+    credential: NotRequired[str | None]
+    """The id or name of the credential that holds the client secret. A public client has none."""
+    authorize_url: NotRequired[str]
+    """The page on which a user grants access. Its own query is kept, such as `?access_type=offline`."""
+    token_url: NotRequired[str]
+    """The URL that issues and refreshes tokens."""
+    origins: NotRequired[list[str]]
+    """The only origins that users' tokens are sent to, such as `https://git.example`."""
+    scope: NotRequired[str | None]
+    """The scopes to ask for, separated by spaces."""
+    confirm_url: NotRequired[str | None]
+    """A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in."""
+    connect_within_seconds: NotRequired[int]
+    """How long a link lasts, and a call waits for its user. The default is one day."""
+    secret_in: NotRequired[Literal["header", "body"]]
+    """Where a token request carries the client secret. The default is `header`."""
+    resource: NotRequired[str | None]
+    """The `resource` to ask for, as MCP servers need."""
+    issuer: NotRequired[str | None]
+    """The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`."""
+    requires_iss: NotRequired[bool]
+    """True refuses an answer that has no `iss`."""
+    mcp_url: NotRequired[str]
+    """The URL of an MCP server that requires OAuth. Retinue reads the settings that you leave out from the server. With no `client_id`, Retinue also registers a public client, if the server allows that."""
+
+
 class NewRolloutRequest(TypedDict):
     percent: float
     """The percentage of new runs that use the candidate version. Forks and child runs take no part."""
@@ -518,6 +572,15 @@ class NewRolloutRequest(TypedDict):
 class NewStreamTokenRequest(TypedDict):
     expires_in_seconds: NotRequired[int]
     """How many seconds the token is valid for. The default is 15 minutes, and the maximum is an hour."""
+
+
+class NewTemplateRolloutRequest(TypedDict):
+    percent: NotRequired[int]
+    """The share of the template's followers that should have the version, rounded up to a whole tenant."""
+    tenants: NotRequired[list[str]]
+    """The ids or slugs of the tenants to upgrade."""
+    version: NotRequired[int]
+    """The version to roll out. The default is the latest."""
 
 
 class NewWorkspaceGrantRequest(TypedDict):
@@ -561,20 +624,13 @@ class OnBehalfRequest(TypedDict):
     """The id or `external_id` of the person who is acting; only a service with the `relay` role may send this. That person's roles and groups apply, and the audit log names both. Retinue trusts the relay to identify the person."""
 
 
-class OperatorTenantRequest(TypedDict):
-    name: str
-    allowed_networks: NotRequired[list[str]]
-    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
-    storage_quota_bytes: NotRequired[int]
-    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
-    max_concurrent_runs: NotRequired[int]
-    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
-    max_requests_per_minute: NotRequired[int]
-    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
-    slug: str
-    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
-    admin_email: str
-    """The email address of the tenant's first member."""
+class Headers1(TypedDict):
+    secret: str | None
+
+
+class OperatorReasonRequest(TypedDict):
+    reason: NotRequired[str]
+    """Why you are doing this. The reason goes in the tenant's audit log, and in the notice to its admins."""
 
 
 class OverruleRequest(TypedDict):
@@ -617,6 +673,15 @@ class PatchedBatchTermsRequest(TypedDict):
     """The most that all of the batch's runs may spend on models, in US dollars. The batch pauses before it would spend more."""
 
 
+class PatchedConnectionTokensRequest(TypedDict):
+    access_token: NotRequired[str]
+    """The user's access token, if you have one. The API never returns a token."""
+    refresh_token: NotRequired[str]
+    """The user's refresh token. From now on, only Retinue may use this token."""
+    expires_in: NotRequired[int]
+    """The seconds until `access_token` expires. Without this, the token is used until it is refused."""
+
+
 class PatchedCredentialRequest(TypedDict):
     name: NotRequired[str]
     value: NotRequired[str]
@@ -645,17 +710,6 @@ class PatchedGrantTermsRequest(TypedDict):
     """Arguments that Retinue sets and the model never sees, each as a CEL expression over `context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, or if the model or a reviewer gives another value. If the tool's response repeats a bound value that the model must not read, `hide` that field."""
 
 
-class PatchedIdentityProviderChangeRequest(TypedDict):
-    name: NotRequired[str]
-    """The name that is shown on the sign-in page."""
-    client_id: NotRequired[str]
-    """The id of the confidential client that you registered with the provider."""
-    credential: NotRequired[str]
-    """The id or name of the credential that holds the client secret."""
-    trusts_email: NotRequired[bool]
-    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
-
-
 class PatchedMemberChangeRequest(TypedDict):
     name: NotRequired[str]
     roles: NotRequired[list[Literal["admin", "integrator", "reviewer", "auditor", "relay", "tool_runner"]]]
@@ -677,16 +731,43 @@ class PatchedMemoryChangeRequest(TypedDict):
     """The version that you last read. Returns 409 if the memory has changed since then."""
 
 
-class PatchedOperatorTenantChangeRequest(TypedDict):
+class Headers2(TypedDict):
+    credential: str
+
+
+class PatchedOAuthAppRequest(TypedDict):
     name: NotRequired[str]
-    allowed_networks: NotRequired[list[str]]
-    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
-    storage_quota_bytes: NotRequired[int]
-    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
-    max_concurrent_runs: NotRequired[int]
-    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
-    max_requests_per_minute: NotRequired[int]
-    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
+    """Users see this name when they connect, so name the system, such as `Gitea`."""
+    client_id: NotRequired[str]
+    """The client id that the system gave you."""
+    credential: NotRequired[str | None]
+    """The id or name of the credential that holds the client secret. A public client has none."""
+    authorize_url: NotRequired[str]
+    """The page on which a user grants access. Its own query is kept, such as `?access_type=offline`."""
+    token_url: NotRequired[str]
+    """The URL that issues and refreshes tokens."""
+    origins: NotRequired[list[str]]
+    """The only origins that users' tokens are sent to, such as `https://git.example`."""
+    scope: NotRequired[str | None]
+    """The scopes to ask for, separated by spaces."""
+    confirm_url: NotRequired[str | None]
+    """A page of your own product that makes sure that a link was opened by its user. The browser arrives there with a `confirmation` parameter, and nothing is connected until you confirm it for the user who is signed in."""
+    connect_within_seconds: NotRequired[int]
+    """How long a link lasts, and a call waits for its user. The default is one day."""
+    secret_in: NotRequired[Literal["header", "body"]]
+    """Where a token request carries the client secret. The default is `header`."""
+    resource: NotRequired[str | None]
+    """The `resource` to ask for, as MCP servers need."""
+    issuer: NotRequired[str | None]
+    """The `iss` that the system's answers must have, if they have one. By default, `iss` must be on the origin of `authorize_url` or `token_url`."""
+    requires_iss: NotRequired[bool]
+    """True refuses an answer that has no `iss`."""
+    disconnect_users: NotRequired[bool]
+    """True deletes every user's tokens. While users are connected, you need this to change `token_url` or `client_id`, or to add an origin."""
+
+
+class Headers3(TypedDict):
+    secret: str | None
 
 
 class PatchedOwnSettingsRequest(TypedDict):
@@ -721,6 +802,12 @@ class PatchedRubricRequest(TypedDict):
     """What the work is scored on. Every criterion must reach its threshold for the work to pass."""
     examples: NotRequired[list[ExampleRequest]]
     """Scored examples that calibrate the evaluator."""
+
+
+class PatchedTemplateRequest(TypedDict):
+    manifest: NotRequired[str]
+    """A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults."""
+    name: NotRequired[str]
 
 
 class PatchedTenantRequest(TypedDict):
@@ -942,6 +1029,19 @@ class ReviewersRequest(TypedDict):
     """How long an approval waits before it escalates. Required with `escalate_to`."""
 
 
+class RoleMappingRequest(TypedDict):
+    """The values of the roles claim that give each role. A person with none of them cannot sign in."""
+
+    admin: NotRequired[list[str]]
+    """A person is an admin if the roles claim has any of these values."""
+    integrator: NotRequired[list[str]]
+    """A person is an integrator if the roles claim has any of these values."""
+    reviewer: NotRequired[list[str]]
+    """A person is a reviewer if the roles claim has any of these values."""
+    auditor: NotRequired[list[str]]
+    """A person is an auditor if the roles claim has any of these values."""
+
+
 class RollBackRequest(TypedDict):
     reason: NotRequired[str]
     """Why you are rolling back. This becomes the rollout's `reason`."""
@@ -1034,6 +1134,8 @@ class ScheduleRequest(TypedDict):
     limits: NotRequired[ScheduleLimitsRequest]
     metadata: NotRequired[dict[str, Any]]
     """Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them."""
+    user: NotRequired[str | None]
+    """The `user` of each run."""
     context: NotRequired[dict[str, Any]]
     """The `context` of each run. The model never sees it."""
 
@@ -1044,8 +1146,10 @@ class SchemeAuthRequest(TypedDict):
     a user name, or `oauth2` to have Retinue fetch tokens.
     """
 
-    credential: str
-    """The id or name of the credential that holds the secret."""
+    credential: NotRequired[str]
+    """The id or name of the credential that holds the secret, which is the same for all."""
+    oauth_app: NotRequired[str]
+    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: NotRequired[str]
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: NotRequired[str]
@@ -1108,6 +1212,18 @@ class SkippedRequest(TypedDict):
     """Why the operation or MCP tool could not be imported."""
 
 
+class SpendingCeilingRequest(TypedDict):
+    """
+    The most that the tenant may spend on the operator's model providers, in US dollars. Only the operator can change
+    it. Spending on the tenant's own providers does not count. Null removes a limit.
+    """
+
+    daily_usd: NotRequired[Decimal | float | str | None]
+    """The maximum spending in one calendar day, in UTC."""
+    monthly_usd: NotRequired[Decimal | float | str | None]
+    """The maximum spending in one calendar month, in UTC."""
+
+
 class StageRequest(TypedDict):
     """
     A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
@@ -1145,6 +1261,8 @@ class StartRunRequest(TypedDict):
     """Limits for this run. A limit cannot be higher than one that is set on the agent."""
     on_behalf_of: NotRequired[str | None]
     """The id or external id of the member that the run works for. The agent receives that member's standing `instructions`, and that member cannot `review` the run's calls."""
+    user: NotRequired[str | None]
+    """Your own id for the end user, who need not be a member. Usage is metered by this id, and a tool with an `oauth_app` acts in this user's account. Child runs, forks, undos and the later runs of a `thread` have the same user."""
     confirmed: NotRequired[list[ConfirmationRequest]]
     """Calls that the user has already asked for explicitly. Each entry lets one call pass a `confirm` of the default gate. An entry never answers a `review`, or a `confirm` that a policy, a cap or the agent's autonomy requires."""
     context: NotRequired[dict[str, Any]]
@@ -1168,6 +1286,26 @@ class StatedResultRequest(TypedDict):
     """A failure to simulate in place of a response: `timeout` (no response) or `down` (no connection)."""
 
 
+class SyncRequest(TypedDict):
+    user: NotRequired[str]
+    """For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent."""
+
+
+class TemplateRequest(TypedDict):
+    manifest: str
+    """A manifest as YAML text, as POST /v1/manifest takes it. Write `${{ name }}` in any text for a value that differs for each tenant. An optional section `variables` maps such names to their defaults."""
+    name: str
+
+
+class TenantTemplateRequest(TypedDict):
+    template: NotRequired[str | None]
+    """The tenant's template. A request takes an id or a name, and a response has the name."""
+    variables: NotRequired[dict[str, str]]
+    """The tenant's text for each `${{ name }}` in the template."""
+    credentials: NotRequired[dict[str, str]]
+    """Maps the name of each credential that the template needs to its secret, which is stored as the tenant's credential. The first tool that uses the credential sets its origins."""
+
+
 class TiersRequest(TypedDict):
     """
     The model id for each tier. An agent can name a tier as its `model`. The defaults are Claude's models. An
@@ -1185,6 +1323,8 @@ class TiersRequest(TypedDict):
 class TryRequest(TypedDict):
     arguments: NotRequired[dict[str, Any]]
     """The arguments to call the tool with."""
+    user: NotRequired[str]
+    """For a tool with an `oauth_app`, the user whose account to call it with."""
 
 
 class VerifierRequest(TypedDict):
@@ -1317,10 +1457,12 @@ class AgentRequest(TypedDict):
 
 
 class AuthRequest(TypedDict):
-    """How requests are authenticated. With only a `credential`, the secret is sent as a bearer token."""
+    """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
-    credential: str
-    """The id or name of the credential that holds the secret."""
+    credential: NotRequired[str]
+    """The id or name of the credential that holds the secret, which is the same for all."""
+    oauth_app: NotRequired[str]
+    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: NotRequired[str]
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: NotRequired[str]
@@ -1375,6 +1517,8 @@ class BatchItemRequest(TypedDict):
     """Limits for this run. A limit cannot be higher than one that is set on the agent."""
     on_behalf_of: NotRequired[str | None]
     """The id or external id of the member that the run works for. The agent receives that member's standing `instructions`, and that member cannot `review` the run's calls."""
+    user: NotRequired[str | None]
+    """Your own id for the end user, who need not be a member. Usage is metered by this id, and a tool with an `oauth_app` acts in this user's account. Child runs, forks, undos and the later runs of a `thread` have the same user."""
     confirmed: NotRequired[list[ConfirmationRequest]]
     """Calls that the user has already asked for explicitly. Each entry lets one call pass a `confirm` of the default gate. An entry never answers a `review`, or a `confirm` that a policy, a cap or the agent's autonomy requires."""
     context: NotRequired[dict[str, Any]]
@@ -1619,6 +1763,56 @@ class OpenApiRequest(TypedDict):
     """A credential for each security scheme of the document, such as `{"ApiKey": {"credential": "shop"}}`. Each operation is sent with those that its `security` asks for, in addition to `auth`."""
 
 
+class OperatorProviderRequest(TypedDict):
+    name: str
+    kind: NotRequired[Literal["anthropic", "bedrock", "vertex", "foundry", "openai"]]
+    """`anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp."""
+    base_url: NotRequired[str]
+    """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
+    headers: NotRequired[dict[str, str | Headers1]]
+    """Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value."""
+    workspace_id: NotRequired[str | None]
+    """For `anthropic`: the workspace, if the key spans several workspaces."""
+    region: NotRequired[str | None]
+    """For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`."""
+    project: NotRequired[str | None]
+    """For `vertex`: the Google Cloud project."""
+    tiers: NotRequired[TiersRequest]
+    prices: NotRequired[dict[str, PriceRequest]]
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
+    fallback: NotRequired[str | None]
+    """The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both."""
+    max_silence_seconds: NotRequired[int | None]
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+    secret: str
+    """The provider's key, as one line or as the text of a JSON key file. The API never returns it. A new value applies to every tenant's next model call. Give it again to move `base_url` to another server."""
+
+
+class OperatorTenantRequest(TypedDict):
+    name: str
+    allowed_networks: NotRequired[list[str]]
+    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
+    model_providers: NotRequired[list[str]]
+    """The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these."""
+    spending_ceiling: NotRequired[SpendingCeilingRequest]
+    storage_quota_bytes: NotRequired[int]
+    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
+    max_concurrent_runs: NotRequired[int]
+    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
+    max_requests_per_minute: NotRequired[int]
+    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
+    slug: str
+    """The tenant's short name, such as `acme`. People enter the slug when they sign in."""
+    admin_email: str
+    """The email address of the tenant's first member."""
+    template: NotRequired[str | None]
+    """The tenant's template. A request takes an id or a name, and a response has the name."""
+    variables: NotRequired[dict[str, str]]
+    """The tenant's text for each `${{ name }}` in the template."""
+    credentials: NotRequired[dict[str, str]]
+    """Maps the name of each credential that the template needs to its secret, which is stored as the tenant's credential. The first tool that uses the credential sets its origins."""
+
+
 class PatchedAgentChangeRequest(TypedDict):
     instructions: NotRequired[str]
     """What the agent should do, and how. The text goes into the model's system prompt."""
@@ -1721,7 +1915,7 @@ class PatchedModelProviderRequest(TypedDict):
     """The id or name of the credential that holds the provider's key."""
     base_url: NotRequired[str]
     """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
-    headers: NotRequired[dict[str, str | Headers]]
+    headers: NotRequired[dict[str, str | Headers2]]
     """Extra headers for every request, such as those that a company's proxy needs. Every member can read these, so give a secret as `{"credential": NAME}`."""
     workspace_id: NotRequired[str | None]
     """For `anthropic`: the workspace, if the key spans several workspaces."""
@@ -1736,6 +1930,46 @@ class PatchedModelProviderRequest(TypedDict):
     """The id or name of the provider that runs continue with when this provider keeps failing."""
     max_silence_seconds: NotRequired[int | None]
     """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+
+
+class PatchedOperatorProviderRequest(TypedDict):
+    name: NotRequired[str]
+    kind: NotRequired[Literal["anthropic", "bedrock", "vertex", "foundry", "openai"]]
+    """`anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp."""
+    base_url: NotRequired[str]
+    """The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if there is one. A `foundry` provider needs its resource's URL."""
+    headers: NotRequired[dict[str, str | Headers3]]
+    """Extra headers for every request. Tenants see none of them. Give a secret as `{"secret": VALUE}`. It is shown as `{"secret": null}`, and sending that back keeps the value."""
+    workspace_id: NotRequired[str | None]
+    """For `anthropic`: the workspace, if the key spans several workspaces."""
+    region: NotRequired[str | None]
+    """For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`."""
+    project: NotRequired[str | None]
+    """For `vertex`: the Google Cloud project."""
+    tiers: NotRequired[TiersRequest]
+    prices: NotRequired[dict[str, PriceRequest]]
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
+    fallback: NotRequired[str | None]
+    """The id or name of another of the operator's providers, which runs continue with when this provider keeps failing. It applies to the tenants that have both."""
+    max_silence_seconds: NotRequired[int | None]
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+    secret: NotRequired[str]
+    """The provider's key, as one line or as the text of a JSON key file. The API never returns it. A new value applies to every tenant's next model call. Give it again to move `base_url` to another server."""
+
+
+class PatchedOperatorTenantChangeRequest(TypedDict):
+    name: NotRequired[str]
+    allowed_networks: NotRequired[list[str]]
+    """Private networks that the tenant's tools, providers and webhooks may connect to, such as `10.0.0.0/8`."""
+    model_providers: NotRequired[list[str]]
+    """The names or ids of the operator's model providers that the tenant can use. The list replaces the earlier one. An agent that names no provider uses the tenant's oldest, which in a new tenant is the first of these."""
+    spending_ceiling: NotRequired[SpendingCeilingRequest]
+    storage_quota_bytes: NotRequired[int]
+    """The maximum size of the tenant's files, including every version and runs' own files. The default is 5 GiB."""
+    max_concurrent_runs: NotRequired[int]
+    """How many runs workers may process at once, 200 by default. Further runs stay `queued`. Runs that are waiting do not count, and eval trials are counted separately."""
+    max_requests_per_minute: NotRequired[int]
+    """The request limit for all of the tenant's keys together, 6,000 by default. Further requests get 429 until the next clock minute. The console and customers' streams are each counted separately."""
 
 
 class PatchedPlainRuleRequest(TypedDict):
@@ -1791,6 +2025,8 @@ class PatchedScheduleRequest(TypedDict):
     limits: NotRequired[ScheduleLimitsRequest]
     metadata: NotRequired[dict[str, Any]]
     """Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them."""
+    user: NotRequired[str | None]
+    """The `user` of each run."""
     context: NotRequired[dict[str, Any]]
     """The `context` of each run. The model never sees it."""
 
@@ -1845,6 +2081,8 @@ class PatchedToolSourceRequest(TypedDict):
     client: NotRequired[ConnectedServerRequest | None]
     select: NotRequired[SelectionRequest | None]
     """Imports only the tools that this selects. A tool that is no longer selected waits as `removed`."""
+    user: NotRequired[str]
+    """For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent."""
 
 
 class PatchedTriggerRequest(TypedDict):
@@ -1898,6 +2136,27 @@ class PolicyRequest(TypedDict):
     reviewers: NotRequired[ReviewersRequest | None]
     expires_in_seconds: NotRequired[int | None]
     """How long an approval stays pending, three days by default. If several policies match, the shortest time applies."""
+
+
+class ProvisioningRequest(TypedDict):
+    """
+    If set, a person's first sign-in creates a member, and each later sign-in updates that member's roles and
+    groups. Members whom an admin added keep their roles. Write a nested claim with dots, as in `realm_access.roles`.
+    """
+
+    roles: RoleMappingRequest
+    required_claims: NotRequired[dict[str, str]]
+    """Claims that must have these values, such as `org_id` with the value `acme`. Set this if the provider also serves other organisations, or their people would get roles here too."""
+    roles_claim: NotRequired[str]
+    """The claim that `roles` looks at."""
+    groups_claim: NotRequired[str]
+    """The claim that lists the person's groups."""
+    groups: NotRequired[dict[str, str]]
+    """The group that each value of the groups claim stands for. If not set, each value that is a valid group name becomes a group."""
+    external_id_claim: NotRequired[str]
+    """The claim that becomes a new member's `external_id`."""
+    scope: NotRequired[str]
+    """The scopes to ask for besides `openid email`. Some providers need `profile groups`."""
 
 
 class ResumeRunRequest(TypedDict):
@@ -1977,6 +2236,8 @@ class ToolSourceRequest(TypedDict):
     client: NotRequired[ConnectedServerRequest | None]
     select: NotRequired[SelectionRequest | None]
     """Imports only the tools that this selects. A tool that is no longer selected waits as `removed`."""
+    user: NotRequired[str]
+    """For a source with an `oauth_app`, the connected user whose account this request lists the tools with. By default no user's token is sent."""
 
 
 class TriggerRequest(TypedDict):
@@ -2019,3 +2280,29 @@ class CaseRequest(TypedDict):
     expect: NotRequired[ExpectRequest]
     context: NotRequired[dict[str, Any]]
     """The `context` of each trial. The model never sees it."""
+
+
+class IdentityProviderRequest(TypedDict):
+    name: str
+    """The name that is shown on the sign-in page."""
+    client_id: str
+    """The id of the confidential client that you registered with the provider."""
+    credential: str
+    """The id or name of the credential that holds the client secret."""
+    trusts_email: NotRequired[bool]
+    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
+    provisioning: NotRequired[ProvisioningRequest | None]
+    issuer: str
+    """The provider's issuer URL, such as `https://accounts.example.com`."""
+
+
+class PatchedIdentityProviderChangeRequest(TypedDict):
+    name: NotRequired[str]
+    """The name that is shown on the sign-in page."""
+    client_id: NotRequired[str]
+    """The id of the confidential client that you registered with the provider."""
+    credential: NotRequired[str]
+    """The id or name of the credential that holds the client secret."""
+    trusts_email: NotRequired[bool]
+    """Accept an email address from this provider even without `email_verified`. Set this only if the provider's users cannot choose their own address."""
+    provisioning: NotRequired[ProvisioningRequest | None]

@@ -336,6 +336,7 @@ class ApprovalsResource(_Resource):
         agent: str | None = None,
         cursor: str | None = None,
         decidable: bool | None = None,
+        decidable_by: str | None = None,
         decided_by: str | None = None,
         gate: Literal["confirm", "review"] | None = None,
         group: str | None = None,
@@ -355,6 +356,7 @@ class ApprovalsResource(_Resource):
         - `agent`: Filter by the agent's id or name.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `decidable`: `true` lists the approvals that you can decide now.
+        - `decidable_by`: For a relay: only the approvals that the person with this id or `external_id` can decide now. `can_decide` is then about that person.
         - `decided_by`: Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and `outcome` for what came of each.
         - `gate`: Only approvals with this gate.
 
@@ -380,6 +382,7 @@ class ApprovalsResource(_Resource):
                     "agent": agent,
                     "cursor": cursor,
                     "decidable": decidable,
+                    "decidable_by": decidable_by,
                     "decided_by": decided_by,
                     "gate": gate,
                     "group": group,
@@ -920,6 +923,95 @@ class CapsResource(_Resource):
         )
 
 
+class ConnectionsResource(_Resource):
+    def list(
+        self,
+        *,
+        app: str | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        status: Literal["connected", "disconnected", "not_connected"] | None = None,
+        user: str | None = None,
+    ) -> Page[models.Connection]:
+        """List connections. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+        redacted if a tool's response contains them.
+
+        Role: `admin` or `auditor` or `integrator`.
+
+        - `app`: Filter by the OAuth app's id or name.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `status`: Only those with this status.
+
+
+        - `user`: Only the connections of this user.
+        """
+        return self._transport.page(
+            models.Connection,
+            Call(
+                "GET",
+                "/v1/connections",
+                query={"app": app, "cursor": cursor, "ids": ids, "limit": limit, "status": status, "user": user},
+            ),
+        )
+
+    def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.ConnectionRequest]
+    ) -> models.Connection:
+        """Store a user's tokens or, if you give none, get a `url` for that user to open.
+
+        A user has one connection to each app, so a second request is about the same connection. A connected user keeps
+        their tokens until you replace them or the user opens the new link.
+
+        Role: `admin` or `integrator`.
+        """
+        return self._transport.fetch(
+            models.Connection,
+            Call("POST", "/v1/connections", body=body, idempotency_key=idempotency_key, has_secret=True),
+        )
+
+    def get(self, id: str) -> models.Connection:
+        """Get a connection. A connection holds one end user's tokens for one OAuth app. The tokens are encrypted, are never returned, and are
+        redacted if a tool's response contains them.
+
+        Role: `admin` or `auditor` or `integrator`.
+        """
+        return self._transport.fetch(models.Connection, Call("GET", f"/v1/connections/{encode_segment(id)}"))
+
+    def update(self, id: str, /, **body: Unpack[params.PatchedConnectionTokensRequest]) -> models.Connection:
+        """Replace a connection's tokens.
+
+        Role: `admin` or `integrator`.
+        """
+        return self._transport.fetch(
+            models.Connection, Call("PATCH", f"/v1/connections/{encode_segment(id)}", body=body)
+        )
+
+    def delete(self, id: str) -> None:
+        """Delete a connection and its tokens, and end its links. The user's next call asks them to connect
+        again. The grant stays at the other system until the user revokes it there.
+
+        Role: `admin` or `integrator`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/connections/{encode_segment(id)}"))
+
+    def confirm(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.ConnectionConfirmationRequest]
+    ) -> models.Connection:
+        """Finish connecting a user of an app that has a `confirm_url`.
+
+        Returns 403 `wrong_user` if the link was made for another user. Then nothing is connected.
+
+        Role: `admin` or `integrator`.
+        """
+        return self._transport.fetch(
+            models.Connection,
+            Call("POST", "/v1/connections/confirm", body=body, idempotency_key=idempotency_key, has_secret=True),
+        )
+
+
 class CredentialsResource(_Resource):
     def list(
         self,
@@ -1002,6 +1094,7 @@ class CustomerResource(_Resource):
         - `conversation.replied`: a person's reply, with its `text`.
         - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
         - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
+          `run.waiting_for_connection` has `connections`, each with an `app_name` and the `url` to open.
 
         Only this text from the model counts as an answer:
 
@@ -1680,7 +1773,8 @@ class GatewayCallsResource(_Resource):
 
         The response is 200 once the call is settled, which includes a call that is denied or has invalid arguments.
         An allowed call is sent within this request. The response is 202 if the call is still waiting after `wait`
-        seconds. A waiting call goes on without you, and is sent if it is approved.
+        seconds. A waiting call goes on without you, and is sent if it is approved. If the key's `user` has to connect
+        an account first, the 202 comes at once, with a `connect_url`.
 
         A request with the same `Idempotency-Key` gets the same call, as it is now. So does a request with the same
         tool and arguments, until you have been given that call's result.
@@ -1852,10 +1946,9 @@ class IdentityProvidersResource(_Resource):
         """Add an OpenID Connect provider for signing in to the console. Retinue fetches its discovery document.
 
         Sign-in uses the authorization code flow with PKCE, and accepts ID tokens signed with RS256, PS256 or ES256.
-        The provider signs in existing members, and never creates members. At the first sign-in, the verified
-        `email` from the ID token or the UserInfo endpoint must match a member. After that, the token's subject
-        identifies the member. Disabling a person at the provider does not end their sessions or API keys, so remove
-        the member too.
+        At the first sign-in, the verified `email` from the ID token or the UserInfo endpoint must match a member,
+        unless `provisioning` creates one. After that, the token's subject identifies the member. Disabling a person
+        at the provider does not end their sessions or API keys, so remove the member too.
 
         Role: `admin`.
         """
@@ -2423,6 +2516,7 @@ class ModelProvidersResource(_Resource):
     ) -> Page[models.ModelProvider]:
         """List model providers. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
 
@@ -2446,6 +2540,7 @@ class ModelProvidersResource(_Resource):
     ) -> models.ModelProvider:
         """Create a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2456,6 +2551,7 @@ class ModelProvidersResource(_Resource):
     def get(self, id: str) -> models.ModelProvider:
         """Get a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2464,6 +2560,7 @@ class ModelProvidersResource(_Resource):
     def update(self, id: str, /, **body: Unpack[params.PatchedModelProviderRequest]) -> models.ModelProvider:
         """Update a model provider. A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
         provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+        The list includes the providers that the operator has given the tenant.
 
         Role: `admin`.
         """
@@ -2490,6 +2587,187 @@ class ModelProvidersResource(_Resource):
             models.TestedModelProvider,
             Call("POST", f"/v1/model-providers/{encode_segment(id)}/test", body=body, idempotency_key=idempotency_key),
         )
+
+
+class OauthAppsResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> Page[models.OAuthApp]:
+        """List oauth apps. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin` or `auditor` or `integrator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.OAuthApp,
+            Call(
+                "GET",
+                "/v1/oauth-apps",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.NewOAuthAppRequest]
+    ) -> models.OAuthApp:
+        """Add an OAuth app. Register its `redirect_uri` with the other system.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(
+            models.OAuthApp, Call("POST", "/v1/oauth-apps", body=body, idempotency_key=idempotency_key)
+        )
+
+    def get(self, id: str) -> models.OAuthApp:
+        """Get an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin` or `auditor` or `integrator`.
+        """
+        return self._transport.fetch(models.OAuthApp, Call("GET", f"/v1/oauth-apps/{encode_segment(id)}"))
+
+    def update(self, id: str, /, **body: Unpack[params.PatchedOAuthAppRequest]) -> models.OAuthApp:
+        """Update an oauth app. An OAuth app is a system in which each of your users has their own account. A tool or a source with
+        `"auth": {"oauth_app": NAME}` calls that system with the token of the run's `user`.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(models.OAuthApp, Call("PATCH", f"/v1/oauth-apps/{encode_segment(id)}", body=body))
+
+    def delete(self, id: str) -> None:
+        """Delete an OAuth app and its connections. Returns 409 `in_use` while a tool or a source uses it.
+
+        Role: `admin`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/oauth-apps/{encode_segment(id)}"))
+
+
+class OperatorHealthResource(_Resource):
+    def get(self) -> models.Health:
+        """Get the installation's health: whether workers are up, what is waiting, and which tenants are busy.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(models.Health, Call("GET", "/v1/operator/health"))
+
+
+class OperatorModelProvidersResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> Page[models.OperatorProvider]:
+        """List operator model providers. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.OperatorProvider,
+            Call(
+                "GET",
+                "/v1/operator/model-providers",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.OperatorProviderRequest]
+    ) -> models.OperatorProvider:
+        """Create an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorProvider,
+            Call("POST", "/v1/operator/model-providers", body=body, idempotency_key=idempotency_key),
+        )
+
+    def get(self, id: str) -> models.OperatorProvider:
+        """Get an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorProvider, Call("GET", f"/v1/operator/model-providers/{encode_segment(id)}")
+        )
+
+    def update(self, id: str, /, **body: Unpack[params.PatchedOperatorProviderRequest]) -> models.OperatorProvider:
+        """Update an operator model provider. The operator's own model providers. A tenant can use those in its `model_providers`, but cannot read their keys
+        or change them. They may be on private networks.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorProvider, Call("PATCH", f"/v1/operator/model-providers/{encode_segment(id)}", body=body)
+        )
+
+    def delete(self, id: str, *, force: bool | None = None) -> None:
+        """Delete one of the operator's model providers, and its key.
+
+        Returns 409 `in_use` if another provider has it as its `fallback`, or, without `force`, if any tenant has it.
+
+        Role: `operator`.
+
+        - `force`: `true` takes the provider away from every tenant.
+        """
+        self._transport.send(
+            Call("DELETE", f"/v1/operator/model-providers/{encode_segment(id)}", query={"force": force})
+        )
+
+    def test(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ProviderTestRequest]
+    ) -> models.TestedOperatorProvider:
+        """Test one of the operator's providers by having a model call a made-up tool. Check `ok` in the response.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.TestedOperatorProvider,
+            Call(
+                "POST",
+                f"/v1/operator/model-providers/{encode_segment(id)}/test",
+                body=body,
+                idempotency_key=idempotency_key,
+            ),
+        )
+
+
+class OperatorUsageResource(_Resource):
+    def list(self) -> Page[models.OperatorUsageRow]:
+        """Get every tenant's runs, tokens and cost, by tenant, day, month, agent, model, phase, end user or provider.
+
+        Bill from `operator_cost_usd`, because `cost_usd` includes what tenants spent with their own keys. A model call
+        counts on the day, in UTC, on which it began. It appears once it has ended. Erasing a run or deleting a tenant
+        changes no figure.
+
+        Role: `operator`.
+        """
+        return self._transport.page(models.OperatorUsageRow, Call("GET", "/v1/operator/usage"))
 
 
 class PoliciesResource(_Resource):
@@ -2925,6 +3203,7 @@ class RunsResource(_Resource):
             "queued",
             "running",
             "waiting_for_approval",
+            "waiting_for_connection",
             "waiting_for_input",
         ]
         | None = None,
@@ -2933,6 +3212,7 @@ class RunsResource(_Resource):
         trigger: str | None = None,
         undoes: str | None = None,
         until: datetime | str | None = None,
+        user: str | None = None,
     ) -> Page[models.Run]:
         """List runs. A run is one piece of work by one agent.
 
@@ -2963,6 +3243,7 @@ class RunsResource(_Resource):
         - `trigger`: Only runs started by the trigger with this id.
         - `undoes`: Only the undo runs of the run with this id.
         - `until`: Only items created before this RFC 3339 time.
+        - `user`: Only the runs of this end user.
         """
         return self._transport.page(
             models.Run,
@@ -2991,6 +3272,7 @@ class RunsResource(_Resource):
                     "trigger": trigger,
                     "undoes": undoes,
                     "until": until,
+                    "user": user,
                 },
             ),
         )
@@ -3530,6 +3812,182 @@ class SlackLinksResource(_Resource):
         )
 
 
+class TemplateRolloutsResource(_Resource):
+    def list(
+        self, *, cursor: str | None = None, limit: int | None = None, template: str | None = None
+    ) -> Page[models.TemplateRollout]:
+        """List template rollouts. A template rollout brings one version of a template to the tenants that follow the template.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        - `template`: Filter by the template's id or name.
+        """
+        return self._transport.page(
+            models.TemplateRollout,
+            Call("GET", "/v1/template-rollouts", query={"cursor": cursor, "limit": limit, "template": template}),
+        )
+
+    def get(self, id: str) -> models.TemplateRollout:
+        """Get a template rollout. A template rollout brings one version of a template to the tenants that follow the template.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(models.TemplateRollout, Call("GET", f"/v1/template-rollouts/{encode_segment(id)}"))
+
+    def retry(self, id: str, *, idempotency_key: str | None = None) -> models.TemplateRollout:
+        """Try a rollout's failed tenants again.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/template-rollouts/{encode_segment(id)}/retry", idempotency_key=idempotency_key),
+        )
+
+    def take_back(self, id: str, *, idempotency_key: str | None = None) -> models.TemplateRollout:
+        """Stop a rollout, and return each upgraded tenant to the version that it had.
+
+        If the rollout had made its version the default, the earlier default returns, also for the tenants that were
+        created meanwhile. Take back the rollouts of later versions first.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/template-rollouts/{encode_segment(id)}/take-back", idempotency_key=idempotency_key),
+        )
+
+    def tenants(
+        self,
+        id: str,
+        *,
+        cursor: str | None = None,
+        limit: int | None = None,
+        status: Literal["failed", "pending", "skipped", "taken_back", "upgraded", "waiting"] | None = None,
+    ) -> Page[models.TemplateUpgrade]:
+        """List the tenants in a rollout, each with its progress.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        - `status`: Only tenants with this status.
+        """
+        return self._transport.page(
+            models.TemplateUpgrade,
+            Call(
+                "GET",
+                f"/v1/template-rollouts/{encode_segment(id)}/tenants",
+                query={"cursor": cursor, "limit": limit, "status": status},
+            ),
+        )
+
+
+class TemplatesResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+    ) -> Page[models.Template]:
+        """List templates. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+
+        Role: `operator`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        """
+        return self._transport.page(
+            models.Template,
+            Call(
+                "GET",
+                "/v1/templates",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name},
+            ),
+        )
+
+    def create(self, *, idempotency_key: str | None = None, **body: Unpack[params.TemplateRequest]) -> models.Template:
+        """Create a template. Retinue checks the manifest by applying it to a trial tenant, which it then
+        discards. The manifest may name credentials and model providers, and must hold everything else that it
+        refers to.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.Template, Call("POST", "/v1/templates", body=body, idempotency_key=idempotency_key)
+        )
+
+    def get(self, id: str) -> models.Template:
+        """Get a template. A template is a versioned manifest, from which the operator creates tenants and keeps them up to date.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(models.Template, Call("GET", f"/v1/templates/{encode_segment(id)}"))
+
+    def update(self, id: str, /, **body: Unpack[params.PatchedTemplateRequest]) -> models.Template:
+        """Update a template. A new `manifest` makes a version, which no tenant gets until a rollout.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(models.Template, Call("PATCH", f"/v1/templates/{encode_segment(id)}", body=body))
+
+    def delete(self, id: str) -> None:
+        """Delete a template. Returns 409 `in_use` while a tenant follows it.
+
+        Role: `operator`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/templates/{encode_segment(id)}"))
+
+    def rollouts(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> Page[models.TemplateRollout]:
+        """List a template's rollouts.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        """
+        return self._transport.page(
+            models.TemplateRollout,
+            Call("GET", f"/v1/templates/{encode_segment(id)}/rollouts", query={"cursor": cursor, "limit": limit}),
+        )
+
+    def roll_out(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.NewTemplateRolloutRequest]
+    ) -> models.TemplateRollout:
+        """Upgrade some or all of the tenants that follow a template, in the background.
+
+        Each tenant is upgraded completely or not at all, and keeps its own restrictions and additions. A second
+        request for the same version widens the same rollout. A rollout never lowers a tenant's version.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.TemplateRollout,
+            Call("POST", f"/v1/templates/{encode_segment(id)}/rollouts", body=body, idempotency_key=idempotency_key),
+        )
+
+    def versions(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> Page[models.TemplateVersion]:
+        """List a template's versions, newest first.
+
+        Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        """
+        return self._transport.page(
+            models.TemplateVersion,
+            Call("GET", f"/v1/templates/{encode_segment(id)}/versions", query={"cursor": cursor, "limit": limit}),
+        )
+
+
 class TenantResource(_Resource):
     def get(self) -> models.Tenant:
         """Get the settings and limits of the tenant that the API key belongs to.
@@ -3605,17 +4063,65 @@ class TenantResource(_Resource):
         )
 
 
+class TenantTemplateResource(_Resource):
+    def get(self) -> models.Following:
+        """Get the template that this tenant follows, has stopped following or has been offered.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(models.Following, Call("GET", "/v1/tenant/template"))
+
+    def follow(self, *, idempotency_key: str | None = None, **body: Unpack[params.FollowRequest]) -> models.Followed:
+        """Accept the template that the operator has offered, or follow a template again.
+
+        The version for new tenants is applied at once. From then on, the operator can change this tenant's agents,
+        tools and rules. When you accept an offer, your resources that have the template's names become the template's.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(
+            models.Followed, Call("POST", "/v1/tenant/template/follow", body=body, idempotency_key=idempotency_key)
+        )
+
+    def stop(self, *, idempotency_key: str | None = None) -> models.Following:
+        """Stop following the template, or decline an offer. The configuration stays, and rollouts leave it alone.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(
+            models.Following, Call("POST", "/v1/tenant/template/stop", idempotency_key=idempotency_key)
+        )
+
+
 class TenantsResource(_Resource):
-    def list(self, *, cursor: str | None = None, limit: int | None = None) -> Page[models.OperatorTenant]:
-        """List tenants. The operator sees a tenant's name and limits, but none of the tenant's data.
+    def list(
+        self,
+        *,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        q: str | None = None,
+        slug: str | None = None,
+        suspended: bool | None = None,
+    ) -> Page[models.OperatorTenant]:
+        """List tenants. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
 
         Role: `operator`.
 
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
         - `limit`: The maximum number of items on a page.
+        - `q`: Only tenants whose slug or name contains this text, in any case.
+        - `slug`: Only the tenant with this slug.
+        - `suspended`: `true` lists only suspended tenants.
         """
         return self._transport.page(
-            models.OperatorTenant, Call("GET", "/v1/tenants", query={"cursor": cursor, "limit": limit})
+            models.OperatorTenant,
+            Call(
+                "GET",
+                "/v1/tenants",
+                query={"cursor": cursor, "ids": ids, "limit": limit, "q": q, "slug": slug, "suspended": suspended},
+            ),
         )
 
     def create(
@@ -3630,14 +4136,14 @@ class TenantsResource(_Resource):
         )
 
     def get(self, id: str) -> models.OperatorTenant:
-        """Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data.
+        """Get a tenant. The operator sees a tenant's name and limits, but none of the tenant's data. A URL takes an id or a slug.
 
         Role: `operator`.
         """
         return self._transport.fetch(models.OperatorTenant, Call("GET", f"/v1/tenants/{encode_segment(id)}"))
 
     def update(self, id: str, /, **body: Unpack[params.PatchedOperatorTenantChangeRequest]) -> models.OperatorTenant:
-        """Update a tenant's name, limits or allowed networks.
+        """Update a tenant's name, limits, allowed networks, model providers or spending ceiling.
 
         Role: `operator`.
         """
@@ -3655,6 +4161,27 @@ class TenantsResource(_Resource):
         """
         self._transport.send(Call("DELETE", f"/v1/tenants/{encode_segment(id)}"))
 
+    def invite_admin(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.InviteAdminRequest]
+    ) -> models.InvitedAdmin:
+        """Invite a new admin to a tenant that is locked out.
+
+        The invite is in the tenant's audit log. The tenant's admins get a notice by email and in chat, and see a
+        banner in the console. Whoever accepts the invite can do everything that an admin can.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.InvitedAdmin,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/invite-admin",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
     def release(self, id: str, *, idempotency_key: str | None = None) -> models.OperatorTenant:
         """Let a tenant send calls again after a database restore.
 
@@ -3665,6 +4192,68 @@ class TenantsResource(_Resource):
         return self._transport.fetch(
             models.OperatorTenant,
             Call("POST", f"/v1/tenants/{encode_segment(id)}/release", idempotency_key=idempotency_key, has_secret=True),
+        )
+
+    def suspend(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.OperatorReasonRequest]
+    ) -> models.OperatorTenant:
+        """Suspend a tenant. Its runs pause, and its keys, sign-ins and triggers get 403 `suspended`.
+
+        No call to a tool or a model starts after the response. A call that was already sent can still report its
+        result. Nothing is deleted, but approvals still expire. The tenant's admins get a notice, and cannot end the
+        suspension.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/suspend",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
+    def set_template(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.TenantTemplateRequest]
+    ) -> models.OperatorTenant:
+        """Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
+
+        An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
+        variables that you leave out keep their values. You can replace only the credentials that you gave.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST",
+                f"/v1/tenants/{encode_segment(id)}/template",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
+    def detach_template(self, id: str) -> None:
+        """Take a tenant off its template, or withdraw an offer. The tenant keeps its configuration.
+
+        Role: `operator`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/tenants/{encode_segment(id)}/template"))
+
+    def unsuspend(self, id: str, *, idempotency_key: str | None = None) -> models.OperatorTenant:
+        """End a tenant's suspension. Its keys work again, and its runs continue unless the tenant has paused them.
+
+        Role: `operator`.
+        """
+        return self._transport.fetch(
+            models.OperatorTenant,
+            Call(
+                "POST", f"/v1/tenants/{encode_segment(id)}/unsuspend", idempotency_key=idempotency_key, has_secret=True
+            ),
         )
 
 
@@ -4068,7 +4657,9 @@ class ToolSourcesResource(_Resource):
             Call("POST", f"/v1/tool-sources/{encode_segment(id)}/result", body=body, idempotency_key=idempotency_key),
         )
 
-    def sync(self, id: str, *, idempotency_key: str | None = None) -> models.ToolSource:
+    def sync(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.SyncRequest]
+    ) -> models.ToolSource:
         """Read a tool source again. New, changed and removed tools wait for an admin to accept them.
 
         `GET /v1/tools?pending=true` lists those tools. Your own edits to a tool stay until the source changes the
@@ -4079,7 +4670,7 @@ class ToolSourcesResource(_Resource):
         """
         return self._transport.fetch(
             models.ToolSource,
-            Call("POST", f"/v1/tool-sources/{encode_segment(id)}/sync", idempotency_key=idempotency_key),
+            Call("POST", f"/v1/tool-sources/{encode_segment(id)}/sync", body=body, idempotency_key=idempotency_key),
         )
 
 
@@ -4433,42 +5024,14 @@ class TriggersResource(_Resource):
 
 
 class UsageResource(_Resource):
-    def list(
-        self,
-        *,
-        agent: str | None = None,
-        cursor: str | None = None,
-        group_by: str | None = None,
-        limit: int | None = None,
-        since: datetime | str | None = None,
-        until: datetime | str | None = None,
-    ) -> Page[models.UsageRow]:
-        """Get total runs, tokens and cost, grouped by day, agent, model or phase. Days are in UTC, newest first.
+    def list(self) -> Page[models.UsageRow]:
+        """Get total runs, tokens and cost, by day, month, agent, model, phase, end user or provider.
+
+        A model call counts on the day, in UTC, on which it began. It appears once it has ended.
 
         Role: `admin` or `auditor`.
-
-        - `agent`: Filter by the agent's id or name.
-        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
-        - `group_by`: How to group the totals: `day` (the default), `agent`, `model`, `phase`, or several, such as `day,agent`.
-        - `limit`: The maximum number of items on a page.
-        - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
-        - `until`: Only items created before this RFC 3339 time.
         """
-        return self._transport.page(
-            models.UsageRow,
-            Call(
-                "GET",
-                "/v1/usage",
-                query={
-                    "agent": agent,
-                    "cursor": cursor,
-                    "group_by": group_by,
-                    "limit": limit,
-                    "since": since,
-                    "until": until,
-                },
-            ),
-        )
+        return self._transport.page(models.UsageRow, Call("GET", "/v1/usage"))
 
 
 class WebhooksResource(_Resource):
@@ -4713,6 +5276,7 @@ class Resources:
         self.batches = BatchesResource(transport)
         self.callbacks = CallbacksResource(transport)
         self.caps = CapsResource(transport)
+        self.connections = ConnectionsResource(transport)
         self.credentials = CredentialsResource(transport)
         self.customer = CustomerResource(transport)
         self.deliveries = DeliveriesResource(transport)
@@ -4735,6 +5299,10 @@ class Resources:
         self.members = MembersResource(transport)
         self.memories = MemoriesResource(transport)
         self.model_providers = ModelProvidersResource(transport)
+        self.oauth_apps = OauthAppsResource(transport)
+        self.operator_health = OperatorHealthResource(transport)
+        self.operator_model_providers = OperatorModelProvidersResource(transport)
+        self.operator_usage = OperatorUsageResource(transport)
         self.policies = PoliciesResource(transport)
         self.prompts = PromptsResource(transport)
         self.rollouts = RolloutsResource(transport)
@@ -4745,7 +5313,10 @@ class Resources:
         self.schedules = SchedulesResource(transport)
         self.slack = SlackResource(transport)
         self.slack_links = SlackLinksResource(transport)
+        self.template_rollouts = TemplateRolloutsResource(transport)
+        self.templates = TemplatesResource(transport)
         self.tenant = TenantResource(transport)
+        self.tenant_template = TenantTemplateResource(transport)
         self.tenants = TenantsResource(transport)
         self.threads = ThreadsResource(transport)
         self.tool_access = ToolAccessResource(transport)
