@@ -43,7 +43,8 @@ CREATE FUNCTION hot_find_provider(the_tenant uuid, the_provider uuid) RETURNS js
 BEGIN
     RETURN (
         SELECT hot_json(provider) FROM platform_modelprovider provider
-        WHERE tenant_id = the_tenant AND archived_at IS NULL AND id = coalesce(the_provider, id) ORDER BY id LIMIT 1);
+        WHERE tenant_id = the_tenant AND archived_at IS NULL AND id = coalesce(the_provider, id)
+        ORDER BY created_at, id LIMIT 1);
 END $$ :hot;
 
 -- The operator's provider of which the tenant has this live copy. This is the only way from a tenant's scope to a row

@@ -47,6 +47,8 @@ def parse_items(text: str, schemas: Schemas, parameters: list[str] | None, max_i
                 _put_cell(item, place, cell, schemas)
             except ValueError as error:
                 raise ValueError(f"Line {line}, column {'.'.join(place)[:100]}: {error}") from None
+        if "user" in item:  # The results show an item's metadata, and not its user.
+            item.setdefault("metadata", {})[headings[places.index(("user",))].strip()] = item["user"]
     if not items:
         raise ValueError("The file has no rows below its header.")
     return items

@@ -51,7 +51,7 @@ class Report:
 
 def add_up(calls: QuerySet[Any], keys: Mapping[str, Any], **labels: Any) -> QuerySet[Any, Row]:
     """Group the calls by `keys`. Each group gets the figures, and the aggregates in `labels`."""
-    grouped = calls.values(**{_PREFIX + name: key for name, key in keys.items()})
+    grouped: QuerySet[Any, Row] = calls.values(**{_PREFIX + name: key for name, key in keys.items()})
     return grouped.annotate(**{_PREFIX + name: total for name, total in (FIGURES | labels).items()})
 
 

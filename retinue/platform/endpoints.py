@@ -60,6 +60,8 @@ def resolve_fallback_model(primary: ModelProvider, fallback: ModelProvider, tier
 
 
 def explain_unusable_fallback(fallback: ProviderSettings) -> Iterator[str]:
+    if fallback.archived_at:
+        yield f"The operator has taken the fallback {fallback.name} away. Choose another."
     if "balanced" not in list_tiers(fallback):
         yield f"The fallback {fallback.name} has no `balanced` model, so most runs cannot use it. Set its `tiers`."
     if unpriced := list_unpriced_tiers(fallback):

@@ -203,6 +203,7 @@ class ProviderSettings(Resource):
     tiers = models.JSONField(default=dict)
     prices = models.JSONField(default=dict)
     fallback = TenantKey("self", null=True)
+    fallback_id: str | None
     max_silence_seconds = models.PositiveIntegerField(null=True)
 
     class Meta:

@@ -84,7 +84,7 @@ def list_given_names(tenant_ids: Collection[str]) -> dict[str, list[str]]:
     """Return the names of the operator's providers that each of these tenants has, oldest first."""
     names: dict[str, list[str]] = {tenant_id: [] for tenant_id in tenant_ids}
     copies = ModelProvider.objects.filter(LIVE, tenant_id__in=tenant_ids).exclude(operator_provider_id=None)
-    for tenant_id, name in copies.order_by("id").values_list("tenant_id", "name"):
+    for tenant_id, name in copies.order_by("created_at", "id").values_list("tenant_id", "name"):
         names[tenant_id].append(name)
     return names
 

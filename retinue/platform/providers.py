@@ -3,8 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from django.utils import timezone
+
 from retinue.audit import services as audit
-from retinue.core import locks
+from retinue.core import locks, postgres
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE, NO_TENANT, find, resolve_references
@@ -20,6 +22,7 @@ ADDRESS = ("kind", "base_url", *_FIELDS_OF_SOME_KINDS)
 SHOWN_IN_COPY = ("name", "kind", "region", "tiers", "prices", "max_silence_seconds")
 
 _CONNECTION = (*ADDRESS, "credential_id", "headers")
+_LOCK = "the operator's model providers"
 
 
 def create_provider(*, actor: Actor, **fields: Any) -> ModelProvider:
@@ -54,9 +57,11 @@ def require_own(provider: ModelProvider) -> None:
 def give_providers(tenant_id: str, references: Collection[str], *, actor: Actor) -> None:
     """Let the tenant use these providers of the operator's, by name or id, and take the operator's others away."""
     with tenant_scope(NO_TENANT):
-        lock_operator_providers()
+        # The lock is shared, so that many tenants can be created at once.
+        postgres.execute("SELECT pg_advisory_xact_lock_shared(hashtextextended(%s, 0))", [_LOCK])
         wanted = {one.id: one for one in (find(OperatorProvider, name, field="model_providers") for name in references)}
     with tenant_scope(tenant_id):
+        locks.lock_name(f"{_LOCK} of {tenant_id}")
         copies = ModelProvider.objects.exclude(operator_provider_id=None).select_for_update(no_key=True)
         earlier = {copy.operator_provider_id: copy for copy in copies}
         for original_id, copy in earlier.items():
@@ -84,7 +89,7 @@ def take_away(copy: ModelProvider, *, actor: Actor) -> None:
 
 def lock_operator_providers() -> None:
     """Keep a copy from being made of a provider that is changing. Hold this before locking any provider's row."""
-    locks.lock_name("the operator's model providers")
+    locks.lock_name(_LOCK)
 
 
 def resolve_fallback(provider: ProviderSettings, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -120,6 +125,7 @@ def _add_copy(copy: ModelProvider, original: OperatorProvider) -> None:
     for name in (*SHOWN_IN_COPY, "base_url"):  # The URL is never shown, but some clouds' model ids depend on it.
         setattr(copy, name, getattr(original, name))
     copy.archived_at = copy.rate_limited_until = copy.next_try_at = None
+    copy.created_at = timezone.now()  # Or a provider that is given again could displace the tenant's default.
     copy.save()
 
 
@@ -132,7 +138,7 @@ def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Act
     fields = check_address(stored, changes)
     tenants.check_reachable(url := fields["base_url"], field="base_url")
     credential = credentials.bind(
-        changes.get("credential_id", stored.credential_id), url, actor=actor, field="credential"
+        str(changes.get("credential_id", stored.credential_id)), url, actor=actor, field="credential"
     )
     try:
         KINDS[fields["kind"]].check_secret(credentials.reveal(credential))

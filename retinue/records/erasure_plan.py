@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from retinue.agents.models import Builtin, Rubric
+from retinue.connections.models import Connection
 from retinue.core import jsontext
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
@@ -57,7 +58,12 @@ def plan_erasure(run: Run) -> Plan:
         eval_cases=sorted({case.id for one in runs for case in erasure_scope.find_cases_from(one).only("id")}),
         schedules=list(Schedule.objects.filter(LIVE, parent_run__in=run_ids).values_list("id", flat=True)),
         rubric_examples=sum(one in examples for rubric in Rubric.objects.all() for one in rubric.examples),
-        remains=[*_find_shared_files(run_ids), *_find_configuration(run_ids), *_find_live_key(run), *readers.values()],
+        remains=[
+            *_find_shared_files(run_ids),
+            *_find_configuration(run_ids),
+            *_find_user_details(run),
+            *readers.values(),
+        ],
     )
 
 
@@ -75,7 +81,10 @@ def _find_configuration(run_ids: set[str]) -> Iterator[Remainder]:
         yield Remainder("configuration", changed or call.id, _CONFIGURING[call.tool_name])
 
 
-def _find_live_key(run: Run) -> Iterator[Remainder]:
+def _find_user_details(run: Run) -> Iterator[Remainder]:
+    for connection in Connection.objects.filter(user=run.user).select_related("app").order_by("id") if run.user else ():
+        reason = f"The user's connection to {connection.app.name} holds their id and tokens. Deleting it removes them."
+        yield Remainder("configuration", connection.id, reason)
     keys = ApiKey.objects.filter(LIVE, pk=run.agent_key_id).exclude(expires_at__lte=database_now())
     if any(key.session_settings.keys() & {"context", "user", "input"} for key in keys):
         reason = "The session's key still holds its `context`, `user` and `input`. Revoking the key removes them."

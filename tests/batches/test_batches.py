@@ -408,3 +408,9 @@ def test_a_schedule_that_a_batchs_run_creates_is_no_part_of_the_batch(acme, mode
     fire_due_schedules()
     [schedule] = acme.integrator.list("/schedules")
     assert acme.auditor.get(f"/runs/{schedule['last_run']}")["batch"] is None
+
+
+def test_a_user_column_gives_each_run_its_user_and_comes_back_in_the_results(acme, worker):
+    acme.agent()
+    BatchHandle(acme, worker, upload(acme, "input,User\nHi,ann\n").json()).sweep()
+    assert [(run["user"], run["metadata"]) for run in acme.auditor.list("/runs")] == [("ann", {"User": "ann"})]

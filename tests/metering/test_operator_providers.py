@@ -210,3 +210,14 @@ def test_a_step_takes_four_round_trips_and_a_ceiling_adds_one(acme, operator, mo
     assert cost_of_run(3) - cost_of_run(1) == 2 * 4
     operator.patch(f"/tenants/{acme.id}", spending_ceiling={"daily_usd": "50", "monthly_usd": "500"})
     assert cost_of_run(3) - cost_of_run(1) == 2 * 5
+
+
+def test_a_provider_that_is_given_again_does_not_displace_the_tenants_own(acme, operator, house, own_provider, worker):
+    acme.agent()
+    acme.admin.patch("/model-providers/own", fallback=house["name"])
+    operator.patch(f"/tenants/{acme.id}", model_providers=[])
+    assert "taken the fallback" in acme.admin.get("/model-providers/own")["warnings"][0]
+    operator.patch(f"/tenants/{acme.id}", model_providers=[house["name"]])
+    acme.start()
+    worker.drain()
+    assert [row["provider_name"] for row in acme.admin.list("/usage", group_by="provider")] == ["own"]

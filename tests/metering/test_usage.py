@@ -6,9 +6,11 @@ import json
 import random
 from datetime import UTC, datetime
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
 
+from retinue.core import postgres
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import Answer, calls
 from retinue.demo.loopback import json_response
@@ -153,3 +155,14 @@ def test_csv_has_every_row_with_days_in_utc_and_no_formula(acme, operator, bill,
 )
 def test_a_bad_parameter_is_named(operator, query):
     assert operator.refused("GET", f"/operator/usage?{query}")["attr"] == query.partition("=")[0]
+
+
+def test_the_migration_labels_earlier_calls_as_new_ones_are_labelled(acme, worker):
+    acme.agent()
+    acme.start(user="Zoë"), acme.start()
+    worker.drain()
+    before = acme.admin.list("/usage", group_by="user,provider")
+    with tenant_scope(acme.id):
+        Spend.objects.update(user_key=None, provider_id=None)
+        postgres.execute(import_module("retinue.runs.migrations.0018_metering").LABEL_EARLIER_CALLS)
+    assert (acme.admin.list("/usage", group_by="user,provider"), len(before)) == (before, 2)

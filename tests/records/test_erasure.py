@@ -428,7 +428,9 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         "Recall",
         "RevokedGrant",
     }
-    assert {model.__name__ for model in MODELS} == exported | shown_elsewhere | bookkeeping
+    shown_elsewhere |= {"Following"}  # At /tenant/template.
+    operators = {"OperatorProvider", "KeptSpend", "Template", "TemplateVersion", "TemplateRollout", "TemplateUpgrade"}
+    assert {model.__name__ for model in MODELS} == exported | shown_elsewhere | bookkeeping | operators
 
 
 @pytest.mark.parametrize("by", ["admin", "operator"])

@@ -28,6 +28,8 @@ from retinue.audit.api import AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
 from retinue.batches.api import query_results
 from retinue.batches.serializers import BatchResultSerializer, BatchSerializer
+from retinue.connections.api import ConnectionSerializer, OAuthAppSerializer
+from retinue.connections.models import Connection, OAuthApp
 from retinue.core.actors import Actor, Role
 from retinue.core.api.downloads import JSON_LINES, Piece, download, encode_json_lines, iterate_pages
 from retinue.core.api.filters import refuse_unknown_parameters
@@ -114,6 +116,8 @@ def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Ba
         "member": (Member.objects.filter(PEOPLE_AND_SERVICES), MeSerializer),
         "api_key": (ApiKey.objects.all(), ApiKeySerializer),
         "credential": (Credential.objects.all(), CredentialSerializer),
+        "oauth_app": (OAuthApp.objects.all(), OAuthAppSerializer),
+        "connection": (Connection.objects.select_related("app"), ConnectionSerializer),
         "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
         "identity_provider": (IdentityProvider.objects.all(), IdentityProviderSerializer),
         "webhook": (Webhook.objects.all(), WebhookSerializer),

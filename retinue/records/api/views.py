@@ -157,8 +157,8 @@ class TenantDeletionView(ApiView[Tenant]):
         """Permanently delete the tenant and all of its data, including the audit log. Export both first.
 
         Every API key stops working and every call is held at once. When the calls in progress have finished, all
-        files and rows are removed, and only the server's log records who deleted the tenant. A legal hold on the
-        tenant or on any run prevents deletion.
+        files and rows are removed, and only the server's log records who deleted the tenant. The operator keeps the
+        figures of each model call, with no content. A legal hold on the tenant or on any run prevents deletion.
         """
         tenant = current_tenant()
         if self.body(DeleteTenantSerializer)["slug"] != tenant.slug:
@@ -174,7 +174,8 @@ class DeletingOperatorView(SuspendingOperatorView):
         """Permanently delete a tenant and all of its data, including the audit log.
 
         Every API key of the tenant stops working and every call is held at once. When the calls in progress have
-        finished, all files and rows are removed. A legal hold on the tenant or on any run prevents deletion.
+        finished, all files and rows are removed. The tenant's figures stay in `GET /v1/operator/usage`. A legal hold on
+        the tenant or on any run prevents deletion.
         """
         tenant_deletion.delete_tenant(self.get_object().id, actor=self.actor)
         return Response(status=204)
