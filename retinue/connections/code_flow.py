@@ -103,7 +103,8 @@ def finish(cookie: str, answer: Mapping[str, str]) -> Ending:
         endpoint = _load_endpoint(app)
     issued = exchange(endpoint, visit)
     with tenant_scope(visit.tenant_id):
-        return Ending(tenant_name, store(visit, issued, actor=SYSTEM))
+        store(visit, issued, actor=SYSTEM)
+    return Ending(tenant_name, connection)
 
 
 def accept_confirmation(confirmation: str, user: str) -> tuple[TokenEndpoint, Visit]:

@@ -3,7 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from retinue.core.constraints import Immutable, make_name_constraint
+from retinue.core.constraints import make_name_constraint
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Resource, Timestamped
 from retinue.platform.models import Credential
@@ -67,10 +67,7 @@ class Connection(Timestamped):
     visit_number = models.PositiveIntegerField(default=0)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["app", "user"], name="one_connection_a_user"),
-            Immutable(name="connections_keep_their_user", fields=["app", "user"]),
-        ]
+        constraints = [models.UniqueConstraint(fields=["app", "user"], name="one_connection_a_user")]
 
     @property
     def is_connected(self) -> bool:

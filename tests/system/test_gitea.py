@@ -1,4 +1,4 @@
-"""`examples/helpdesk.py`, installed outside the checkout, takes real Gitea's webhooks through to a paid refund."""
+"""Real Gitea, as the source of webhooks for `examples/helpdesk.py`, and as the OAuth provider of two users."""
 
 import asyncio
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import httpx2
@@ -18,8 +19,9 @@ from retinue.server.local.binaries import install_binaries
 from retinue.server.local.embedded import NOBODY
 from retinue.server.local.processes import Child, Supervisor
 from retinue.server.ports import find_free_port
-from tests.support.cast import Company
+from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.commands import Serving
+from tests.support.oauth import EndUser, link_of
 from tests.support.waiting import eventually
 
 PASSWORD, SECRET = "a long enough phrase", "shared with Gitea"
@@ -38,6 +40,9 @@ INSTALL_LOCK = true
 ENABLED = false
 [webhook]
 ALLOWED_HOST_LIST = loopback
+[oauth2]
+ACCESS_TOKEN_EXPIRATION_TIME = 6
+INVALIDATE_REFRESH_TOKENS = true
 """
 
 
@@ -56,7 +61,7 @@ def install_gitea():
 
 @pytest.fixture
 def gitea():
-    """A client that is signed in to a new Gitea as `ada`, both for its API and for its pages."""
+    """A client that is signed in to a new Gitea as `ada`, both for its API and for its pages. `bob` exists too."""
     binaries, port = install_gitea(), find_free_port()
     with tempfile.TemporaryDirectory() as folder, Supervisor() as supervisor:
         (settings := Path(folder, "app.ini")).write_text(SETTINGS.format(port=port))
@@ -66,8 +71,9 @@ def gitea():
             for path in (folder, settings):
                 os.chown(path, NOBODY, NOBODY)
         command = [binaries / "gitea", "--work-path", folder, "--config", settings]
-        user = ["--username=ada", f"--password={PASSWORD}", "--email=ada@example.com", "--must-change-password=false"]
-        for arguments in (["migrate"], ["admin", "user", "create", *user]):
+        add_user = ["admin", "user", "create", f"--password={PASSWORD}", "--must-change-password=false"]
+        users = [[*add_user, f"--username={name}", f"--email={name}@example.com"] for name in ("ada", "bob")]
+        for arguments in (["migrate"], *users):
             subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL, **options)
         supervisor.start(Child("gitea", [*command, "web"], options))
         with httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
@@ -133,3 +139,75 @@ def test_a_new_issue_starts_one_run_which_refunds_once(gitea, tmp_path):
     ]
     assert (run["input"], call["result"], call["attempts"]) == (text, {"order": "A-17", "refunded_cents": 4000}, 1)
     assert log.read_text().count("tool_call.succeeded") == 1
+
+
+class GiteaUser(EndUser):
+    def __init__(self, name, url):
+        super().__init__(name)
+        self.browser.base_url = url
+        submit(self.browser, "/user/login", "/user/login", user_name=name, password=PASSWORD)
+
+    def answers(self, link):
+        fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.browser.get(self.opens(link)).text)
+        return self.browser.post("/login/oauth/grant", data=dict(fields, granted="true")).headers["Location"]
+
+    def revokes(self):
+        page = self.browser.get("/user/settings/applications").text
+        action, token = (
+            re.search(r'data-url="([^"]*/revoke/[^"]*)"', page)[1],
+            re.search(r"csrfToken: '([^']*)'", page)[1],
+        )
+        self.browser.post(action, data={"_csrf": token}).raise_for_status()
+
+
+def test_each_user_acts_in_their_own_account_through_a_refresh_and_a_revocation(gitea, tmp_path):
+    url = str(gitea.base_url).rstrip("/")
+
+    def start(user, repository):
+        return acme.start(f"/call create_repository name={repository}", user=user)
+
+    def find_owner(run):
+        eventually(lambda: run["ended_at"])
+        [call] = run.calls()
+        assert call["status"] == "succeeded", call["note"]
+        return call["result"]["owner"]["login"]
+
+    def connects(person, run):
+        assert run.state(wait=60) == ("waiting_for_connection", None)
+        assert "is connected" in person.connects(link_of(run)).text
+
+    with Serving(tmp_path / "data", RETINUE_FAKE_MODEL="true") as serving:
+        acme, ada, bob = Company(serving.operator), GiteaUser("ada", url), GiteaUser("bob", url)
+        wanted = {"name": "Retinue", "confidential_client": True, "redirect_uris": [f"{acme.url}/connect/callback"]}
+        client = gitea.post("/api/v1/user/applications/oauth2", json=wanted, auth=("ada", PASSWORD)).json()
+        acme.admin.post("/credentials", name="gitea", value=client["client_secret"])
+        urls = {"authorize_url": f"{url}/login/oauth/authorize", "token_url": f"{url}/login/oauth/access_token"}
+        acme.admin.post(
+            "/oauth-apps", name="Gitea", client_id=client["client_id"], credential="gitea", origins=[url], **urls
+        )
+        http, schema = {"auth": {"oauth_app": "Gitea"}}, {"properties": {"name": {"type": "string"}}}
+        acme.agent(
+            acme.tool(
+                f"{url}/api/v1/user/repos", "create_repository", http=http, kind=ALLOWED_WRITE, input_schema=schema
+            )
+        )
+
+        first = [start("u-1", "notes"), start("u-2", "notes")]
+        connects(ada, first[0]), connects(bob, first[1])
+        assert [find_owner(run) for run in first] == ["ada", "bob"]
+
+        numbers = count()
+
+        def has_refreshed_twice():  # The second refresh shows that the first one's new refresh token was kept.
+            assert find_owner(start("u-1", f"more-{next(numbers)}")) == "ada"
+            return len(acme.auditor.list("/audit-events", type="connection.refreshed")) >= 2
+
+        eventually(has_refreshed_twice)
+        bob.revokes()
+        after = start("u-2", "after")
+        connects(bob, after)
+        assert (find_owner(after), find_owner(start("u-1", "after"))) == ("bob", "ada")
+        assert len(acme.auditor.list("/audit-events", type="connection.disconnected")) == 1
+        assert (
+            "eyJhbGci" not in acme.admin.send("GET", "/tenant/export").text + serving.output
+        )  # Gitea's tokens are JWTs.

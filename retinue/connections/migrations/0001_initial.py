@@ -122,10 +122,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="connection",
-            constraint=retinue.core.constraints.Immutable(fields=["app", "user"], name="connections_keep_their_user"),
-        ),
-        migrations.AddConstraint(
-            model_name="connection",
             constraint=retinue.core.constraints.TenantIsolation(name="connections_connection_isolated"),
         ),
         migrations.AddConstraint(
