@@ -35,21 +35,21 @@ CASES = [
 
 @click.command(help=__doc__)
 def main() -> None:
-    with QuickBank(1) as bank, FakeModel(_look_up) as model, running_cluster(workers=1, log=None) as cluster:
+    with QuickBank(1) as bank, FakeModel(look_up) as model, running_cluster(workers=1, log=None) as cluster:
         admin = open_office(cluster.operator, bank, model, "office").admin
-        _time_runs(cluster, admin, Case("Warming up", 0, 10), 10)
+        time_runs(cluster, admin, Case("Warming up", 0, 10), 10)
         for case in CASES:
-            before, began = _time_runs(cluster, admin, case, case.runs // 2), time.monotonic()
+            before, began = time_runs(cluster, admin, case, case.runs // 2), time.monotonic()
             batch = admin.post("/batches", agent="clerk", items=[{"input": "0"}] * ITEMS)
             path, accepted_in = f"/batches/{batch['id']}", time.monotonic() - began
             cluster.wait(5)
             done, began = _count_completed(admin, path), time.monotonic()
-            beside = _time_runs(cluster, admin, case, case.runs)
+            beside = time_runs(cluster, admin, case, case.runs)
             rate = (_count_completed(admin, path) - done) / (time.monotonic() - began)
             admin.post(f"{path}/cancel")  # Refused if the batch ended before the live runs did.
             cluster.wait(5)
             # A machine's speed drifts, so the runs are held against those just before and after the batch.
-            alone = statistics.median(before + _time_runs(cluster, admin, case, case.runs // 2))
+            alone = statistics.median(before + time_runs(cluster, admin, case, case.runs // 2))
             median = statistics.median(beside)
             click.echo(
                 f"{case.name}: {median:.3f} s against {alone:.3f} s alone, or {median / alone:.2f} times. The longest "
@@ -64,13 +64,13 @@ def main() -> None:
         click.echo(f"With no live runs, a batch completed {rate:.1f} runs a second.")
 
 
-def _look_up(body: dict[str, Any]) -> Answer:
+def look_up(body: dict[str, Any]) -> Answer:
     time.sleep(float(body["messages"][0]["content"][0]["text"]))  # A run's input is the model's time for each step.
     is_done = sum(message["role"] == "assistant" for message in body["messages"]) >= STEPS
     return Answer([calls("finish", outcome="success", output="Done.") if is_done else calls("look_up")])
 
 
-def _time_runs(cluster: Cluster, admin: Client, case: Case, count: int) -> list[float]:
+def time_runs(cluster: Cluster, admin: Client, case: Case, count: int) -> list[float]:
     seconds = []
     for _ in range(count):
         cluster.wait(case.pause_seconds)

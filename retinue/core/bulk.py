@@ -79,9 +79,9 @@ def slot(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]
             yield
 
 
-def large_change() -> AbstractContextManager[None]:
-    """Let the block run restartable work without waiting for a slot, because the change may be a revocation."""
-    return override(_current, _BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
+def large_change(urgency: Urgency = Urgency.CHANGE) -> AbstractContextManager[None]:
+    """Let the block run restartable work without waiting for a slot, as a change that may be a revocation must."""
+    return override(_current, _BulkRequest(current_tenant_id(), database_now(), urgency))
 
 
 def get_request_time() -> datetime | None:

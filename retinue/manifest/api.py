@@ -66,9 +66,11 @@ class ManifestView(ApiView[Tenant]):
     def retrieve(self, request: Request) -> HttpResponse:
         """Export the tenant's configuration as a YAML manifest.
 
-        The sections are `rubrics`, `tools`, `agents`, `workspaces`, `policies`, `caps`, `prompts` and `eval_sets`. A
-        manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval cases,
-        and tool sources with their tools, although agents can still name those tools.
+        The sections are `oauth_apps`, `rubrics`, `tools`, `agents`, `workspaces`, `rules`, `policies`, `caps`,
+        `prompts`, `eval_sets` and `triggers`.
+
+        A manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval
+        cases, and tool sources with their tools, although agents can still name those tools.
 
         Credentials and model providers appear only by name. A manifest does contain whatever was typed into a tool's
         URL or fixed headers, and rubric examples, which may quote a run.

@@ -54,12 +54,20 @@ class Applied:
 
 
 def read(text: str) -> dict[str, list[Entry]]:
+    return parse(load(text))
+
+
+def load(text: str) -> Any:
     with as_field_error("file"):
         try:
             root = jsontext.clean(yamltext.loads(text, strict=True))
             jsontext.encode(root)  # This refuses a number that is not finite.
         except ValueError as error:
             raise ValueError(f"This is not acceptable YAML: {str(error)[:500]}") from None
+    return root
+
+
+def parse(root: Any) -> dict[str, list[Entry]]:
     kinds = {kind.section: kind for kind in KINDS}
     if not isinstance(root, dict) or (root.keys() - kinds.keys()):
         found = f"There is no section {min(root.keys() - kinds.keys())[:100]!r}. " if isinstance(root, dict) else ""
@@ -73,28 +81,50 @@ def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prun
     return bulk.run_restartable(lambda: _apply_once(sections, at_first, actor, dry_run=dry_run, prune=prune))
 
 
+def lock_rows(named: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """Lock the resources with these sections and names, and return their ids.
+
+    Lock them before exporting, so that the restrictions in the export are current.
+    """
+    locks.lock_name(f"manifest of {current_tenant_id()}")
+    ids = {}
+    for kind in KINDS:
+        if names := [name for section, name in named if section == kind.section]:
+            rows = kind.find_rows().filter(name__in=names).select_for_update(no_key=True)
+            ids |= {(kind.section, name): row_id for name, row_id in rows.values_list("name", "id")}
+    return ids
+
+
+def write(entries: list[Entry], actor: Actor, applied: Applied) -> None:
+    """Create or update a resource for each entry. Call this inside `deferred.checks_at_end`."""
+    _create_missing(entries, actor)
+    # Eval sets go first, so that new behaviour is held to the cases in the same file.
+    eval_sets = [entry for entry in entries if entry.kind is EVAL_SETS]
+    for some in (eval_sets, [entry for entry in entries if entry.kind is not EVAL_SETS]):
+        for entry in some:
+            with _locating_errors(entry):
+                _update(entry, actor, applied)
+        for entry in some:
+            with _locating_errors(entry):
+                applied.note_kept(entry, children.apply(entry.kind, entry.load_row(), entry.given, actor))
+
+
+def delete(kind: Kind, row: Any, actor: Actor) -> None:
+    if kind is WORKSPACES:  # A workspace's grants are deleted with it.
+        children.apply(kind, row, {}, actor)
+    kind.view.delete_service(row, actor=actor)
+
+
 def _apply_once(
     sections: dict[str, list[Entry]], at_first: Export, actor: Actor, *, dry_run: bool, prune: bool
 ) -> Applied:
-    locks.lock_name(f"manifest of {current_tenant_id()}")
-    for kind in KINDS:  # Rows are locked before they are read, so that the kept restrictions are current.
-        named = kind.find_rows().filter(name__in=[entry.name for entry in sections.get(kind.section, ())])
-        list(named.select_for_update(no_key=True).values_list("id"))
+    lock_rows({(section, entry.name) for section, some in sections.items() for entry in some})
     applied, before = Applied(), exporting.export()
     stored = {(section, one["name"]): one for section, some in before.items() for one in some}
     entries = [_keep_restrictions(entry, stored, applied) for some in sections.values() for entry in some]
     with transaction.atomic():
         with deferred.checks_at_end():
-            _create_missing(entries, actor)
-            # Eval sets go first, so that new behaviour is held to the cases in the same file.
-            eval_sets = [entry for entry in entries if entry.kind is EVAL_SETS]
-            for some in (eval_sets, [entry for entry in entries if entry.kind is not EVAL_SETS]):
-                for entry in some:
-                    with _locating_errors(entry):
-                        _update(entry, actor, applied)
-                for entry in some:
-                    with _locating_errors(entry):
-                        applied.note_kept(entry, children.apply(entry.kind, entry.load_row(), entry.given, actor))
+            write(entries, actor, applied)
             if prune:
                 _prune(sections, actor, applied)
         after = exporting.export()
@@ -167,11 +197,9 @@ def _prune(sections: dict[str, list[Entry]], actor: Actor, applied: Applied) -> 
     for kind in (kind for kind in reversed(KINDS) if kind.section in sections):
         for row in kind.find_rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
             with _locating_errors(entry := Entry(kind, row.name, {})):
-                if kind is WORKSPACES:  # A workspace's grants are deleted with it.
-                    children.apply(kind, row, {}, actor)
                 if kind is EVAL_SETS and (captured := row.cases.exclude(from_run_id=None).count()):
                     applied.warnings.append(f"{entry.place}: Deleting it also deletes {captured} captured case(s).")
-                kind.view.delete_service(row, actor=actor)
+                delete(kind, row, actor)
 
 
 def _update(entry: Entry, actor: Actor, applied: Applied) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from retinue.agents.models import Agent, AgentVersion, Cap, Grant, PlainRule, Policy, Rollout, Rubric
+from retinue.connections.models import OAuthApp
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import map_strings
 from retinue.core.models import LIVE, Resource
@@ -75,13 +76,18 @@ def _find_credential_uses(credential: Credential) -> Iterator[str]:
     yield from _label_live(ModelProvider, Q(credential=credential) | Q(headers__regex=credential.id))
     yield from _label_live(IdentityProvider, Q(credential=credential))
     yield from _label_live(Trigger, Q(verify__credential=credential.id))
-    yield from _label_live(ToolSource, Q(mcp__regex=credential.id) | Q(openapi__regex=credential.id))
-    yield from _label_live(Tool, Q(http__regex=credential.id) | Q(mcp__regex=credential.id))
+    yield from _label_live(OAuthApp, Q(credential=credential))
+    yield from _find_auth_uses(credential)
+
+
+def _find_auth_uses(row: Credential | OAuthApp) -> Iterator[str]:
+    yield from _label_live(ToolSource, Q(mcp__regex=row.id) | Q(openapi__regex=row.id))
+    yield from _label_live(Tool, Q(http__regex=row.id) | Q(mcp__regex=row.id))
 
 
 def _find_provider_uses(provider: ModelProvider) -> Iterator[str]:
     # An agent that names no provider takes the oldest one, so its data would go to another endpoint.
-    older = ModelProvider.objects.filter(LIVE, pk__lt=provider.pk)
+    older = ModelProvider.objects.filter(LIVE, created_at__lt=provider.created_at)
     relies_on_it = Q(provider=provider) | (Q(provider=None) & ~Exists(older))
     yield from (_label(version.agent) for version in _find_active_versions().filter(relies_on_it))
     yield from _label_live(ModelProvider, Q(fallback=provider), "`fallback`")
@@ -103,6 +109,7 @@ _DEPENDENTS: dict[type, Callable[[Any], Iterable[str]]] = {
     Rubric: _find_role_uses,
     Prompt: lambda prompt: _label_live(Schedule, Q(prompt=prompt)),
     Credential: _find_credential_uses,
+    OAuthApp: _find_auth_uses,
     ModelProvider: _find_provider_uses,
     EvalSet: _find_eval_set_uses,
     Workspace: _find_workspace_uses,

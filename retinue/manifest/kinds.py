@@ -11,6 +11,7 @@ from retinue.agents.api.plain_rules import PlainRuleView
 from retinue.agents.api.policies import CapView, PolicyView
 from retinue.agents.api.rubrics import RubricView
 from retinue.agents.plain_rules.services import list_written_ids
+from retinue.connections.api import OAuthAppView
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.models import LIVE
 from retinue.evals.api.sets import EvalSetView
@@ -86,6 +87,7 @@ AGENTS = Kind(
 WORKSPACES = Kind("workspaces", WorkspaceView, Q(run_id=None), children=("grants",))
 EVAL_SETS = Kind("eval_sets", EvalSetView, children=("cases",))
 KINDS = [
+    Kind("oauth_apps", OAuthAppView, shorthands=("disconnect_users",)),
     *(RUBRICS, TOOLS, AGENTS, WORKSPACES),
     *(RULES, KindThatRulesWrite("policies", PolicyView), KindThatRulesWrite("caps", CapView)),
     *(Kind("prompts", PromptView), EVAL_SETS),

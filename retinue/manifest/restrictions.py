@@ -24,7 +24,7 @@ _RESTRICTIONS = {
     "caps": _REVIEWERS,
     "rubrics": "examples",
     "prompts": "parameters",
-    "triggers": "when context event_id_from enabled",
+    "triggers": "when context user event_id_from enabled",
     "eval_sets": "min_success_rate cases cases.*.kind cases.*.expect "
     + " ".join(f"cases.*.expect.{check}" for check in _CHECKS),
 }

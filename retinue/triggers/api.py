@@ -77,6 +77,10 @@ class TriggerSerializer(ResourceSerializer):
         "A CEL expression for the run's `thread`, such as `'issue-' + string(event.issue.number)`. If the thread's "
         "last run has not ended, the event joins that run as a message."
     )
+    user = _make_expression(
+        "A CEL expression for the run's `user`, such as `event.sender.id`. The run can act in that user's connected "
+        "accounts, so read a field that the sending system vouches for."
+    )
     context: Any = _make_expression("A CEL expression for the run's `context`, such as `{'customer': event.user.id}`.")
     metadata = _make_expression("A CEL expression for the run's `metadata`, such as `{'issue': event.issue.number}`.")
     event_id_from = _make_expression(

@@ -126,8 +126,7 @@ def _start_run(event: TriggerEvent, actor: Actor) -> tuple[str, EventStatus]:
     fields = {name: _evaluate(event, name) for name in RUN_FIELDS if getattr(trigger, name)}
     if not isinstance(fields["input"], str | None):
         fields["input"] = jsontext.dumps(fields["input"])
-    if type(fields.get("thread")) is int:
-        fields["thread"] = str(fields["thread"])
+    fields |= {name: str(fields[name]) for name in ("thread", "user") if type(fields.get(name)) is int}
     if not (checked := StartRunSerializer(data=fields)).is_valid():
         raise Invalid(*get_first_error(checked.errors))
     fields, owner = dict(checked.validated_data), Actor(trigger.owner_id, trigger_id=trigger.id)

@@ -10,7 +10,8 @@ from retinue.core.models import Resource, Timestamped, make_partial_index
 from retinue.platform.models import Member
 from retinue.runs.models import Run
 
-RUN_FIELDS = ("input", "thread", "context", "metadata")  # The expressions that give the run's fields of these names.
+# The expressions that give the run's fields of these names.
+RUN_FIELDS = ("input", "thread", "user", "context", "metadata")
 
 
 class Trigger(Resource):
@@ -23,6 +24,7 @@ class Trigger(Resource):
     when = models.TextField(null=True)
     input = models.TextField()
     thread = models.TextField(null=True)
+    user = models.TextField(null=True)
     context = models.TextField(null=True)
     metadata = models.TextField(null=True)
     event_id_from = models.TextField(null=True)

@@ -6,16 +6,17 @@ from django.db.models import QuerySet
 
 from retinue.audit import services as audit
 from retinue.core import signing
-from retinue.core.actors import Actor, Role
+from retinue.core.actors import OPERATOR, Actor, Role
 from retinue.core.errors import Invalid, TooLarge
 from retinue.core.models import LIVE, find
 from retinue.loop import starting
-from retinue.platform import credentials
-from retinue.platform.models import Credential
+from retinue.platform import credentials, members
+from retinue.platform.models import Credential, Member
 from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.triggers.models import Trigger, TriggerEvent
 
 MAX_TRIGGERS = 200
+TEMPLATE_OWNER = "Template triggers"
 OWNER_ROLES = frozenset({Role.ADMIN, Role.INTEGRATOR})
 
 
@@ -26,7 +27,7 @@ def find_visible_triggers(actor: Actor) -> QuerySet[Trigger]:
 def create_trigger(*, actor: Actor, **fields: Any) -> Trigger:
     if Trigger.objects.filter(LIVE).count() >= MAX_TRIGGERS:
         raise TooLarge("too_many", f"A tenant is limited to {MAX_TRIGGERS:,} triggers.")
-    trigger = Trigger(owner_id=actor.id, involved=[actor.id], **_resolve_ids(fields, actor))
+    trigger = Trigger(owner_id=(owner_id := _choose_owner(actor)), involved=[owner_id], **_resolve_ids(fields, actor))
     return audit.create("trigger", trigger, actor=actor)
 
 
@@ -35,7 +36,8 @@ def update_trigger(trigger: Trigger, *, actor: Actor, **changes: Any) -> None:
     trigger.lock()
     changes = audit.find_differences(trigger, _resolve_ids(changes, actor))
     if changes != {"enabled": False} and (changes or not has_owner(trigger)):
-        changes |= {"owner_id": actor.id, "involved": sorted({*trigger.involved, actor.id})}
+        owner_id = _choose_owner(actor)
+        changes |= {"owner_id": owner_id, "involved": sorted({*trigger.involved, owner_id})}
     audit.save_changes("trigger", trigger, changes, actor=actor)
 
 
@@ -48,6 +50,14 @@ def delete_trigger(trigger: Trigger, *, actor: Actor) -> None:
 
 def has_owner(trigger: Trigger) -> bool:
     return not (trigger.owner.archived_at or OWNER_ROLES.isdisjoint(trigger.owner.roles))
+
+
+def _choose_owner(actor: Actor) -> str:
+    """The operator is not a member, so a template's triggers belong to a service member that has no key."""
+    if actor != OPERATOR:
+        return actor.id
+    service = {"kind": Member.Kind.SERVICE, "name": TEMPLATE_OWNER, "roles": [Role.INTEGRATOR.value]}
+    return (Member.objects.filter(LIVE, **service).first() or members.create_member(actor=actor, **service)).id
 
 
 def _resolve_ids(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:

@@ -46,6 +46,14 @@ def read(definition: Definition, replaces: PlainRule | None) -> Reading:
     return Reading(sentences.describe(definition), notes, [*warnings, *_warn_of_exemptions(definition, replaces)])
 
 
+def is_as_written(rule: PlainRule) -> bool:
+    """Say whether saving the rule again would leave its policies and caps as they are."""
+    try:
+        return _is_written(define(rule))
+    except Invalid:
+        return False
+
+
 def _is_written(definition: Definition) -> bool:
     rows, drafts = {row.id: row for row in load_written(definition.rule)}, list_drafts(definition)
     ids = [one["id"] for one in definition.rule.written]

@@ -1,0 +1,1 @@
+"""The routes for templates, for their rollouts, and for the tenants that follow them."""
