@@ -63,6 +63,7 @@ ONLY_IN_FULL_RUN = {
     "test_refund_rule.py",
     "test_tutorials.py",
     "test_typescript.py",
+    "test_user_accounts.py",
 }
 
 # Started in this order, before all others, so that no test process is left working alone at the end.

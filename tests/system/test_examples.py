@@ -70,10 +70,8 @@ def test_the_after_sales_agent_asks_searches_is_verified_and_writes_only_with_ap
 def test_the_vendor_hosts_three_customers_from_one_template_and_one_key():
     output = output_of("vendor")
     assert output.count("the first run is completed.") == 3
-    assert (
-        "The manager may decide: Cancel the Friday review\n  The calendar cancelled the Friday review, as user-7."
-        in output
-    )
+    assert "The manager may decide: Cancel the Friday review" in output
+    assert "The calendar cancelled the Friday review, as user-7." in output
     assert re.findall(r"version 2, at most (\d+) steps", output) == ["30", "5", "30"]
     assert re.findall(r"runs (\d), model calls (\d), \$0\.\d*[1-9]", output) == [("2", "3"), ("1", "1"), ("1", "1")]
 

@@ -152,7 +152,7 @@ class OperatorTenantView(RecordView[Tenant]):
         add_provider = (
             "POST /v1/credentials {name, value: your model's key}, then POST /v1/model-providers {name, credential}"
         )
-        has_model = settings.RETINUE_FAKE_MODEL or self.request.data.get("model_providers")
+        has_model = settings.RETINUE_FAKE_MODEL or dict(request.data).get("model_providers")
         next_step = (
             f"Open {settings.RETINUE_PUBLIC_URL}/console/join and enter `invite_token`. Or use `admin_key` as your API "
             f"key, and {'' if has_model else add_provider + ', then '}POST /v1/tenant/sample. "
