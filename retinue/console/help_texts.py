@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 
 from retinue.console.client import get_operations
@@ -41,9 +42,11 @@ _WORDS = [
         (r"\b([Aa]) (?:tool )?call\b", r"\1n action"),
         (rf"\b({_BEFORE_NOUN}) call(s?)\b", r"\1 action\2"),
         (r"^Calls\b", "Actions"),
-        (r"\b(?:the|this) tenant\b", "your organisation"),
     ]
 ]
+_OWN_TENANT = re.compile(r"\b(?:the|this) tenant\b"), "your organisation"
+
+is_for_operator = ContextVar("is_for_operator", default=False)  # To the operator, a tenant is a tenant.
 
 
 def rephrase(text: str, name_field: Callable[[str], str | None]) -> str:
@@ -57,7 +60,7 @@ def rephrase(text: str, name_field: Callable[[str], str | None]) -> str:
             label = name_field(piece.strip("`")) if piece.startswith("`") else None
             pieces[index] = f"“{label}”" if label else piece
         else:
-            for pattern, plain in _WORDS:
+            for pattern, plain in _WORDS if is_for_operator.get() else [*_WORDS, _OWN_TENANT]:
                 pieces[index] = pattern.sub(plain, pieces[index])  # type: ignore[call-overload]
     return "".join(pieces)
 
@@ -172,6 +175,10 @@ HELP = {
     "restricts, and never loosens.",
     "policies.loosens": "Yes lets this policy ask for less than the tool's default. Other policies still apply.",
     "caps.gate": f"What happens to an action that would take the total too high. {_GATES}",
+    "tenants.template": "",
+    "tenants.model_providers": "Your own model providers that this tenant may use.",
+    "tenants.credentials": "The secrets that the template's tools need, each under the name that the template uses.",
+    "operator_model_providers.kind": "Empty means Anthropic. “OpenAI or compatible” also fits servers such as vLLM.",
     "model_providers.base_url": "Leave this empty to use the maker's own address.",
     "model_providers.kind": "Empty means Anthropic. “OpenAI or compatible” also fits servers such as vLLM and Ollama.",
     "model_providers.workspace_id": "For Anthropic, if the key spans several workspaces.",

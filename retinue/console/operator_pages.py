@@ -49,7 +49,7 @@ _ALL = [
             Table(
                 "Failures",
                 "template_rollouts.tenants",
-                "slug from_version detail",
+                "slug detail",
                 "No tenant has failed.",
                 query={"status": "failed"},
             ),

@@ -17,9 +17,10 @@ from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from retinue.console import operator_sessions, wording
+from retinue.console import help_texts, operator_sessions, wording
 from retinue.console.client import ApiClient, ApiError
 from retinue.core.actors import OPERATOR, Role
+from retinue.core.context_vars import override
 from retinue.core.errors import Forbidden, Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
@@ -72,7 +73,8 @@ def public(*methods: str) -> Callable[[View], View]:
                 # A form's address is opened after a reload or a sign-in. The form itself is one level up.
                 return redirect(request.path_info.rpartition("/")[0])
             try:
-                response = checked_view(request, **parameters)
+                with override(help_texts.is_for_operator, is_operators_page(request)):
+                    response = checked_view(request, **parameters)
             except ApiError as error:
                 response = render_error(request, error.status, wording.describe_error(error))
             except Forbidden as refusal:

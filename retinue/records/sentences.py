@@ -26,6 +26,7 @@ _SENTENCES = {
     "run.waiting_for_connection": "{run_agent} began to wait for its user to connect an account",
     "tool_call.waiting_for_connection": "The action {action} began to wait for the {oauth_app} account of {user}",
     "connection.connected": "A user's {oauth_app} account was connected[ by {person}]",
+    "connection.used": "{who} used a user's {oauth_app} account outside a run",
     "connection.declined": "A user declined to connect their {oauth_app} account",
     "connection.refreshed": "Retinue renewed its access to a user's {oauth_app} account",
     "connection.disconnected": "A user has to connect their {oauth_app} account again",

@@ -52,12 +52,14 @@ def test_a_customer_is_added_upgraded_billed_and_suspended_in_the_console(operat
     name = f"desk-{secrets.token_hex(4)}"
     do(console, "operator_model_providers.create", name=name, secret=model.key, base_url=model.url)
     do(console, "templates.create", name=name, manifest=MANIFEST)
-    provider = operator.get(f"/operator/model-providers/{name}")
     typed = {"variables__0__name": "company", "variables__0__value": "Acme", "spending_ceiling__monthly_usd": "50"}
-    typed |= {"slug": name, "admin_email": "it@example.com", "template": name, "model_providers": provider["id"]}
+    typed |= {"slug": name, "admin_email": "it@example.com", "template": name, "model_providers": name}
     [invite] = re.findall(r"rti_\w+", do(console, "tenants.create", name=NASTY, **typed).text)
     admin = Caller(operator.url, Caller(operator.url).post("/invites/accept", token=invite)["api_key"])
     tenant = operator.get(f"/tenants/{name}")
+    assert "your organisation" not in console.open("/operator/do/tenants.create").text
+    do(console, "tenants.update", tenant["id"], max_concurrent_runs="7")
+    assert operator.get(f"/tenants/{name}") == tenant | {"max_concurrent_runs": 7}
     model.will(finishes("A secret answer."))
     admin.post("/runs", agent="support", input="A secret question.")
     type(worker)(tenant["id"]).drain()

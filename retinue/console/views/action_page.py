@@ -52,6 +52,7 @@ _REFERENCES = {
     "rubric": "rubrics",
     "runner": "members",
     "source": "tool_sources",
+    "template": "templates",
 }
 
 
@@ -244,7 +245,7 @@ class _ActionPage:
 
 
 def _get_hint(list_choices: Callable[[str], Choices | None], resource: str, path: str) -> str | Choices | None:
-    if (resource, path) == ("model_providers", "fallback"):  # A tool's `fallback` is something else.
+    if resource.endswith("model_providers") and path == "fallback":  # A tool's `fallback` is something else.
         return list_choices(resource)
     key = path.rpartition(".")[2]
     if key in _REFERENCES and path != "mcp.tool":

@@ -27,6 +27,7 @@ _UNLISTED_FIELDS = (
     "notes",
     "parts",
     "failures",
+    "template_name",
 )
 # These are shown only to someone who asks for them.
 _TECHNICAL_FIELDS = {"tools": ("input_schema",), "rules": ("per", "window_seconds", "otherwise", "policies", "caps")}

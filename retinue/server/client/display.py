@@ -75,6 +75,9 @@ class EventPrinter:
                 return f"The model request failed: {quote(data['error'])}", "yellow"
             case "run.waiting_for_input":
                 return f"Question: {quote(data['question'])}\n  {_WHAT_TO_DO['question'].format(id=run_id)}", "yellow"
+            case "tool_call.waiting_for_connection":
+                where = f"GET /v1/connections/{data['connection']}"
+                return f"  Waiting for {quote(data['user'])} to connect an account. {where} has the link.", "yellow"
             case "run.paused":
                 return f"Paused. {quote(data['reason'] or '')}", "yellow"
             case "run.completed":
