@@ -123,6 +123,5 @@ def list_choices(api: ApiClient, resource: str) -> list[tuple[Any, str]] | None:
     if not api.may(f"{resource}.list"):
         return None
     page = api(f"{resource}.list", limit=200)
-    key = "name" if resource in _OPERATORS.values() else "id"  # The operator's responses refer to these by name.
-    choices = sorted(((row[key], get_name(row)) for row in page["data"]), key=lambda pair: pair[1])
+    choices = sorted(((row["id"], get_name(row)) for row in page["data"]), key=lambda pair: pair[1])
     return None if page["next_cursor"] else choices

@@ -49,7 +49,7 @@ def test_only_the_operators_key_opens_it_and_it_opens_no_tenants_page(acme, oper
 
 
 def test_a_customer_is_added_upgraded_billed_and_suspended_in_the_console(operator, console, model, worker):
-    name = f"desk-{secrets.token_hex(4)}"
+    name = f"desk{secrets.token_hex(4)}"
     do(console, "operator_model_providers.create", name=name, secret=model.key, base_url=model.url)
     do(console, "templates.create", name=name, manifest=MANIFEST)
     typed = {"variables__0__name": "company", "variables__0__value": "Acme", "spending_ceiling__monthly_usd": "50"}
@@ -88,7 +88,7 @@ def test_a_customer_is_added_upgraded_billed_and_suspended_in_the_console(operat
 
 
 def test_a_tenant_sees_its_template_and_the_operators_provider(operator, model):
-    name, company = f"desk-{secrets.token_hex(4)}", Company(operator)
+    name, company = f"desk{secrets.token_hex(4)}", Company(operator)
     operator.post("/operator/model-providers", name=name, secret=model.key, base_url=model.url)
     operator.post("/templates", name=name, manifest=MANIFEST)
     operator.patch(f"/tenants/{company.id}", model_providers=[name])

@@ -249,7 +249,9 @@ def _get_hint(list_choices: Callable[[str], Choices | None], resource: str, path
         return list_choices(resource)
     key = path.rpartition(".")[2]
     if key in _REFERENCES and path != "mcp.tool":
-        return list_choices(_REFERENCES[key])
+        choices = list_choices(_REFERENCES[key])
+        # A tenant's response has names where other responses have ids.
+        return [(name, name) for _, name in choices] if choices and resource == "tenants" else choices
     if path == "http.arguments" or (key == "description" and key != path):  # The first is nested, the second short.
         return None
     return _OWN_KINDS.get((resource, key)) or _KINDS.get(key)
