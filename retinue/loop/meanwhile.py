@@ -1,4 +1,4 @@
-"""Answers a customer who writes while a call waits for approval. Needs the run's lock.
+"""Answers a customer who writes while a call waits for approval or for their account. Needs the run's lock.
 
 The model is asked on the side: it gets the conversation, the present state of its open calls, and the new messages.
 Nothing that it calls is run, and the transcript does not change, so the waiting call and its approval stay as they
@@ -29,6 +29,7 @@ from retinue.tools.models import ASK_USER, FINISH
 
 # Sent if the model cannot be asked, or gives no text that is meant for the customer.
 STANDARD_ANSWER = "Your message has arrived. A colleague has to check something first, and then you will get an answer."
+CONNECT_ANSWER = "Your message has arrived. Please connect your account first, and then you will get an answer."
 MIN_SECONDS_LEFT = 20
 
 _STATES: dict[str, str] = {
@@ -40,6 +41,11 @@ _INSTRUCTION = (
     "The user has written while a call waits for approval. Reply to the user now, in plain text. Do not say that the "
     "call is done or will be approved. You cannot call tools or withdraw the call now. The reviewer sees the user's "
     "messages, and you can act on them once the call is decided."
+)
+_CONNECT_INSTRUCTION = (
+    "The user has written while a call waits for them to connect their own account. They are shown a link for that, "
+    "which you cannot see. Reply to the user now, in plain text. Do not say that the call is done, and never ask for a "
+    "password or a token. You cannot call tools or withdraw the call now."
 )
 
 
@@ -98,7 +104,9 @@ def _prepare(run: Run) -> AnswerMeanwhile:
     blocks += [block for message in unread for block in messages.make_blocks(message)]
     conversation = Conversation()
     conversation.catch_up(run)
-    conversation.add_unstored_turn([*blocks, make_text_block(_INSTRUCTION)])
+    conversation.add_unstored_turn(
+        [*blocks, make_text_block(_CONNECT_INSTRUCTION if _awaits_user(run) else _INSTRUCTION)]
+    )
     spend = reservations.reserve_or_raise(run, conversation.size, target.prices)
     seconds = min(run.seconds_left / 2, settings.RETINUE_MODEL_TIMEOUT_SECONDS)  # The waiting call needs time too.
     options, read_ids = replies.choose_thinking_options(run), [message.id for message in unread]
@@ -107,13 +115,18 @@ def _prepare(run: Run) -> AnswerMeanwhile:
 
 def _has_waiting_call(run: Run) -> bool:
     calls = store.read_calls_of_step(run) if run.has_open_calls else []
-    return any(call.status == CallStatus.WAITING_FOR_APPROVAL for call in calls)
+    return any(call.status == CallStatus.WAITING_FOR_APPROVAL or call.find_connection_wait() for call in calls)
+
+
+def _awaits_user(run: Run) -> bool:
+    return any(call.find_connection_wait() for call in store.read_calls_of_step(run))
 
 
 def _describe_call(call: ToolCall) -> Block:
     if call.status not in IN_PROGRESS:
         return transcript.make_tool_result(call)
-    content = [make_text_block(_STATES[call.status])]
+    state = "Not run yet. This call needs the user's account." if call.find_connection_wait() else _STATES[call.status]
+    content = [make_text_block(state)]
     return {"type": "tool_result", "tool_use_id": call.external_id, "content": content, "is_error": True}
 
 
@@ -137,4 +150,5 @@ def _find_text(run: Run, reply: Reply) -> str | None:
 
 def _send(run: Run, text: str | None) -> None:
     actor: Actor = run.agent_actor if text else SYSTEM
-    messages.store_text(run, Message.Kind.ANSWER, text or STANDARD_ANSWER, actor=actor, step=run.steps)
+    text = text or (CONNECT_ANSWER if _awaits_user(run) else STANDARD_ANSWER)
+    messages.store_text(run, Message.Kind.ANSWER, text, actor=actor, step=run.steps)

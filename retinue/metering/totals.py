@@ -51,8 +51,9 @@ class Report:
 
 def add_up(calls: QuerySet[Any], keys: Mapping[str, Any], **labels: Any) -> QuerySet[Any, Row]:
     """Group the calls by `keys`. Each group gets the figures, and the aggregates in `labels`."""
-    grouped: QuerySet[Any, Row] = calls.values(**{_PREFIX + name: key for name, key in keys.items()})
-    return grouped.annotate(**{_PREFIX + name: total for name, total in (FIGURES | labels).items()})
+    totals = {_PREFIX + name: total for name, total in (FIGURES | labels).items()}
+    rows: QuerySet[Any, Row] = calls.values(**{_PREFIX + name: key for name, key in keys.items()}).annotate(**totals)
+    return rows
 
 
 def _merge(first: Row, *others: Row) -> Row:

@@ -56,7 +56,7 @@ class OperatorUsageView(ReportView):
     groups, default_group = _GROUPS, "tenant"
     labels = {"tenant": "tenant_slug", "provider": "provider_name"}
 
-    @extend_schema(responses={200: OperatorUsageRowSerializer(many=True), (200, "text/csv"): str})
+    @extend_schema(responses={(200, "application/json"): OperatorUsageRowSerializer(many=True), (200, "text/csv"): str})
     def list(self, request: Request) -> HttpResponseBase:
         """Get every tenant's runs, tokens and cost, by tenant, day, month, agent, model, phase, end user or provider.
 

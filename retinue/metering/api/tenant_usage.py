@@ -59,7 +59,7 @@ class UsageView(ReportView):
     groups, default_group = _GROUPS, "day"
     labels = {"agent": "agent_name", "provider": "provider_name", "user_key": "user"}
 
-    @extend_schema(responses={200: UsageRowSerializer(many=True), (200, "text/csv"): str})
+    @extend_schema(responses={(200, "application/json"): UsageRowSerializer(many=True), (200, "text/csv"): str})
     def list(self, request: Request) -> HttpResponseBase:
         """Get total runs, tokens and cost, by day, month, agent, model, phase, end user or provider.
 
