@@ -98,8 +98,8 @@ class OAuthAppSerializer(ResourceSerializer):
     disconnect_users = serializers.BooleanField(
         required=False,
         write_only=True,
-        help_text="True deletes every user's tokens. While users are connected, you need this to change `token_url` "
-        "or `client_id`, or to add an origin.",
+        help_text="A new `token_url`, `client_id` or origin deletes every user's tokens, so while users are connected "
+        "it needs this to be true. With a new `scope`, true asks every user to connect again.",
     )
     redirect_uri = serializers.SerializerMethodField(help_text="The redirect URI to register with the system.")
 
@@ -143,7 +143,7 @@ class OAuthAppView(NamedResourceView[OAuthApp]):
     def create(self, request: Request, **_: str) -> Response:
         """Add an OAuth app. Register its `redirect_uri` with the other system."""
         mcp_url, found = self.body(NewOAuthAppSerializer).get("mcp_url"), {}
-        given = {name: value for name, value in request.data.items() if name != "mcp_url"}
+        given = {name: value for name, value in dict(request.data).items() if name != "mcp_url"}
         if mcp_url:
             tenants.require_released(tenant := tenants.current_tenant())
             networks, register_uri = tenant.networks, None if "client_id" in given else _get_redirect_uri()

@@ -58,7 +58,9 @@ def parse_tenant_id(token: str) -> str | None:
 def find_connection(token: str) -> Connection | None:
     """Return the connection of a link that has neither expired nor been used. Call `parse_tenant_id` first."""
     _, connection_id, expiry, _ = token.split(".")
-    connection = one_or_none(Connection.objects.select_related("app").filter(pk=f"conn_{connection_id}"))
+    connection = one_or_none(
+        Connection.objects.select_related("app").filter(pk=f"conn_{connection_id}", app__archived_at=None)
+    )
     is_genuine = connection and constant_time_compare(token, _make_token(connection, int(expiry)))
     return connection if is_genuine and database_now().timestamp() < int(expiry) else None
 

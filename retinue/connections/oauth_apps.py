@@ -21,9 +21,10 @@ def create_app(*, actor: Actor, disconnect_users: bool = False, **fields: Any) -
 def update_app(app: OAuthApp, *, actor: Actor, disconnect_users: bool = False, **changes: Any) -> None:
     app.lock()
     changes = _check_endpoint({"token_url": app.token_url, "credential_id": app.credential_id} | changes, actor)
-    is_redirected = audit.find_differences(app, changes).keys() & {"token_url", "client_id"}
-    # Otherwise an admin could have the tokens sent to a server of their own.
-    if is_redirected or set(changes.get("origins", ())) - set(app.origins) or disconnect_users:
+    changed = audit.find_differences(app, changes).keys()
+    # If the tokens followed such a change, an admin could have them sent to a server of their own.
+    is_redirected = changed & {"token_url", "client_id"} or set(changes.get("origins", ())) - set(app.origins)
+    if is_redirected or (disconnect_users and "scope" in changed):
         _disconnect_everyone(app, actor, is_agreed=disconnect_users)
     audit.save_changes("oauth_app", app, changes, actor=actor)
 

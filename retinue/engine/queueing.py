@@ -14,7 +14,7 @@ from django.db import transaction
 from retinue.core.broker import WORK_QUEUE, try_redis
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs.models import Run, RunStatus
-from retinue.runs.models.runs import Priority
+from retinue.runs.models.runs import CALL_WAITS, Priority
 from retinue.runs.store import lock_run
 
 logger = logging.getLogger(__name__)
@@ -22,13 +22,6 @@ logger = logging.getLogger(__name__)
 WORK_TASK = "retinue.work"
 CHECK_AGAIN_AFTER = timedelta(days=1)
 MAX_BACKOFF_SECONDS = 8
-
-_WAITING_ON_CALLS = (
-    RunStatus.WAITING_FOR_APPROVAL,
-    RunStatus.WAITING_FOR_CONNECTION,
-    RunStatus.QUEUED,
-    RunStatus.PAUSED,
-)
 
 
 def enqueue(run: Run, *, not_before: datetime | None = None, kind: str = "retry") -> None:
@@ -50,7 +43,7 @@ def choose_priority(run: Run) -> Priority:
 
 def enqueue_if_waiting(run: Run) -> None:
     """Queue the run after one of its calls was decided or settled. A run that has a worker will see that by itself."""
-    if run.status in _WAITING_ON_CALLS:
+    if run.status in (*CALL_WAITS, RunStatus.QUEUED, RunStatus.PAUSED):
         enqueue(run)
     elif run.status == RunStatus.RUNNING:  # Only a session is `running` with no worker.
         wake(run)

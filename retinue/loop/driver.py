@@ -25,6 +25,7 @@ from retinue.loop.roles import flow
 from retinue.platform.models import ModelProvider
 from retinue.runs import store
 from retinue.runs.models import Run, RunStatus, ToolCall
+from retinue.runs.models.runs import CALL_WAITS
 from retinue.tools.models import ESCALATE, READ_RESULT, ToolVersion
 
 LONG_WAIT = timedelta(minutes=5)
@@ -66,7 +67,7 @@ class LoopDriver(Driver):
         action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], just_answered)
         if not action and run.status == RunStatus.RUNNING:
             stopping.close_step(run, calls)
-        elif run.status == RunStatus.WAITING_FOR_APPROVAL and meanwhile.is_due(run):
+        elif run.status in CALL_WAITS and meanwhile.is_due(run):
             queueing.enqueue(run)  # The customer wrote before the call began to wait.
         return action
 

@@ -16,6 +16,7 @@ from retinue.loop.context import speakers, transcript
 from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
 from retinue.runs.models import ENDED, CallStatus, Message, Priority, Purpose, Run, RunKind, RunStatus
+from retinue.runs.models.runs import CALL_WAITS
 from retinue.runs.run_tree import add_involved
 from retinue.runs.store import lock_run
 
@@ -55,8 +56,8 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
 
 
 def enqueue_to_answer(run: Run) -> None:
-    """Have the agent answer its customer, although a call waits for approval."""
-    if run.status == RunStatus.WAITING_FOR_APPROVAL and run.loop.owes_answer and not run.taken_over_at:
+    """Have the agent answer its customer, although a call waits for approval or for a connection."""
+    if run.status in CALL_WAITS and run.loop.owes_answer and not run.taken_over_at:
         queueing.enqueue(run)
 
 

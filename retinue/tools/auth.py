@@ -12,11 +12,13 @@ import httpx2
 
 from retinue.connections import oauth_apps, user_tokens
 from retinue.connections.models import OAuthApp
+from retinue.connections.services import record_event
 from retinue.connections.token_requests import NoTokens
 from retinue.connections.user_tokens import NotConnected, UserToken
 from retinue.core import hot_path, jsontext, outbound, token_cache
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
+from retinue.core.errors import Invalid
 from retinue.core.redaction import MARK, redact
 from retinue.platform import credentials, tenants
 from retinue.platform.models import Credential
@@ -110,6 +112,15 @@ class Login:
     def add_secret(self, secret: str) -> None:
         """Redact this from replies too."""
         self._secrets |= {secret} - {""}
+
+    def record_use_by(self, actor: Actor) -> None:
+        """Audit that an admin uses a user's account outside a run. Raises Invalid if the user has not connected."""
+        for _, token in self._accounts:
+            if not token.connection:
+                raise Invalid(
+                    "user", f"This user has not connected their {token.app.name} account.", code="not_connected"
+                )
+            record_event(token.connection, "used", actor=actor)
 
     def sign(self, url: str, headers: httpx2.Headers) -> str:
         """Add the credentials to `headers` or to the URL, and return the URL to use. Raises NoToken."""

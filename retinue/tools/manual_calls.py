@@ -4,7 +4,7 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, Invalid, as_field_error
+from retinue.core.errors import Conflict, as_field_error
 from retinue.core.ids import new_id
 from retinue.platform.credentials import CredentialUnusable
 from retinue.platform.tenants import current_tenant, require_released
@@ -36,10 +36,8 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any], user: str | 
         login = executor.load_login(version, tenant.networks, user)
     except CredentialUnusable as error:
         raise Conflict("credential_unusable", str(error)) from None
-    if app := login.find_unconnected_app():
-        raise Invalid("user", f"This user has not connected their {app.name} account.", code="not_connected")
-    tried = {"tool": tool.id, "tool_version": version.version, "arguments": arguments}
-    audit.record("tool.tried", tried | ({"user": login.user} if login.user else {}), actor=actor)
+    login.record_use_by(actor)
+    audit.record("tool.tried", {"tool": tool.id, "tool_version": version.version, "arguments": arguments}, actor=actor)
     return Dispatch(
         version=version,
         effects=tool.effects,

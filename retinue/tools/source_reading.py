@@ -66,8 +66,7 @@ def _make_login(where: dict[str, Any], kind: str, networks: Networks, actor: Act
         login = auth.load_login(usable, where["url"], networks, user)
     except credentials.CredentialUnusable as error:
         raise Invalid(f"{kind}.auth.credential", str(error)) from None
-    if app := login.find_unconnected_app():
-        raise Invalid("user", f"This user has not connected their {app.name} account.", code="not_connected")
+    login.record_use_by(actor)
     return login
 
 

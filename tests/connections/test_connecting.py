@@ -130,6 +130,7 @@ def test_an_imported_operation_can_be_tried_as_a_user(acme, provider, connected)
     acme.admin.post("/tools/me/accept")
     assert acme.admin.post("/tools/me/try", user="ada")["result"] == {"account": "ada", "echo": "Bearer [redacted]"}
     assert acme.admin.refused("POST", "/tools/me/try", user="bob")["code"] == "not_connected"
+    assert [event["actor"] for event in acme.auditor.list("/audit-events", type="connection.used")] == [acme.admin.id]
 
 
 def test_the_console_sets_up_an_app_and_shows_a_waiting_runs_link(acme, provider, plays):

@@ -7,7 +7,7 @@ import pytest
 
 from retinue.connections.models import Connection
 from retinue.core.scope import database_now, tenant_scope
-from retinue.demo.fake_model import calls
+from retinue.demo.fake_model import calls, says
 from retinue.run_api.schedules import fire_due_schedules
 from retinue.runs.models import Schedule, ToolCall
 from retinue.server.key_rotation import reencrypt_all
@@ -174,3 +174,17 @@ def test_tokens_are_encrypted_again_with_a_new_key(acme, provider, own_tool, con
         assert Connection.objects.get().ciphertext != before
     assert not [token for token in provider.issued if token in before]
     assert plays(calls("act"), user="ada").call_statuses() == ["succeeded"]
+
+
+def test_a_customer_who_writes_meanwhile_is_answered_and_can_interrupt(acme, own_tool, plays, model, worker):
+    acme.agent(own_tool())
+    run = plays(calls("act"), user="ada", thread="chat")
+    model.will(says("Please use the link."))
+    acme.start("Why?", thread="chat")
+    worker.drain()
+    assert "connect their own account" in model.last_words()
+    assert [event["data"]["text"] for event in run.events("conversation.answered")] == ["Please use the link."]
+    assert run["status"] == "waiting_for_connection"
+    acme.start("Never mind.", thread="chat", interrupt=True)
+    worker.drain()
+    assert (run["status"], run.call_statuses()) == ("completed", ["superseded"])

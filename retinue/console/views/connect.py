@@ -1,5 +1,7 @@
 """The pages on which an end user, who need not be a member, connects an account."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -15,8 +17,8 @@ def begin(request: HttpRequest) -> HttpResponseBase:
     except DomainError as error:
         return _refuse(request, error)
     response = pages.render(request, "connect/begin", opening=opening, app=opening.connection.app)
-    options = pages.get_cookie_options(request) | {"path": links.CALLBACK_PATH, "max_age": code_flow.VISIT_SECONDS}
-    response.set_cookie(_name_cookie(opening.state), opening.cookie, **options)
+    options: dict[str, Any] = pages.get_cookie_options(request) | {"path": links.CALLBACK_PATH}
+    response.set_cookie(_name_cookie(opening.state), opening.cookie, code_flow.VISIT_SECONDS, **options)
     return response
 
 

@@ -47,6 +47,7 @@ class RunStatus(models.TextChoices):
 
 
 ACTIVE = (RunStatus.QUEUED, RunStatus.RUNNING)
+CALL_WAITS = (RunStatus.WAITING_FOR_APPROVAL, RunStatus.WAITING_FOR_CONNECTION)  # A call waits for a person.
 ENDED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.CANCELLED)
 
 TAKEN_OVER = "taken_over"  # The stop reason of a run that waits only because a person has its conversation.
