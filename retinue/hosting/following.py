@@ -76,7 +76,7 @@ def change(
         if (merged := following.variables | dict(variables)) != following.variables:
             following.update(variables=merged)
             if version:
-                _upgrade_now(following, version)
+                _apply_variables(following, version, renewed=list(credentials))
 
 
 def detach(tenant: Tenant) -> None:
@@ -113,14 +113,21 @@ def follow(*, actor: Actor, dry_run: bool) -> list[dict[str, str]]:
     return list(comparing.find_differences(done.before, done.after))
 
 
-def _upgrade_now(following: Following, version: TemplateVersion) -> None:
+def _apply_variables(following: Following, version: TemplateVersion, *, renewed: list[str]) -> None:
+    """Apply the tenant's version again. A credential whose secret was just given may gain a new URL's origin."""
     tenant = Tenant.objects.get()
     if tenant.suspended_at or tenant.awaits_release:
         raise Conflict("paused", "A template does not change a tenant that is suspended or held.")
+    rows = Credential.objects.filter(LIVE, name__in=renewed)
+    earlier = dict(rows.values_list("id", "origins"))
+    rows.update(origins=[])
     try:
         upgrading.upgrade(following, version)
-    except CannotApply as error:  # The request is rolled back, so the tenant's log will not have the reason.
-        raise Conflict(error.code, error.detail) from None
+    except CannotApply as error:
+        advice = " For a URL with a new origin, give its credential again." if ".credential:" in error.detail else ""
+        raise Conflict(error.code, error.detail + advice) from None
+    for row in rows:
+        row.update(origins=list(dict.fromkeys([*earlier[row.id], *row.origins])))
 
 
 def _create(template: Template, status: FollowingStatus, variables: Mapping[str, str]) -> Following:

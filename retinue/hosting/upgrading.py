@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
-
-from django.db import transaction
 
 from retinue.agents import services as agents
 from retinue.agents import versions
-from retinue.agents.models import Agent, Grant, PlainRule
+from retinue.agents.models import Agent, PlainRule
 from retinue.agents.plain_rules import readings
 from retinue.agents.plain_rules import services as plain_rules
 from retinue.audit import services as audit
@@ -17,7 +16,7 @@ from retinue.core import bulk, deferred
 from retinue.core.actors import OPERATOR
 from retinue.core.errors import DomainError, Invalid, Throttled
 from retinue.core.models import LIVE
-from retinue.hosting import manifests
+from retinue.hosting import manifests, removing
 from retinue.hosting.errors import CannotApply, Refused
 from retinue.hosting.merge.plans import Key, get_place, make_plan
 from retinue.hosting.merge.trees import list_texts
@@ -25,12 +24,17 @@ from retinue.hosting.models import Following, TemplateVersion
 from retinue.manifest import applying, exporting
 from retinue.manifest.applying import Applied, Entry
 from retinue.manifest.exporting import Export
-from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, RULES, TOOLS, WORKSPACES
+from retinue.manifest.kinds import AGENTS, KINDS, RULES, TOOLS
 from retinue.platform.models import Credential, ModelProvider
 from retinue.triggers.models import Trigger
-from retinue.workspace.models import FileVersion
 
 _KINDS = {kind.section: kind for kind in KINDS}
+_HINTS = {
+    "in_use": "The tenant's own configuration depends on something that this version changes.",
+    "does_not_exist": "This refers to a resource that the tenant has deleted or renamed.",
+    "unique": "The tenant has a resource of its own with such a name.",
+    "invalid": "This value does not fit the tenant's variables, credentials' origins, networks or own changes.",
+}
 
 
 @dataclass(frozen=True)
@@ -67,14 +71,14 @@ def _upgrade_once(following: Following, version: TemplateVersion) -> Upgraded:
     before, adopts = exporting.export(), following.version is None
     renamed = _find_renamed(following, rows)
     plan = make_plan(following.applied, following.deviations, before, new, renamed=renamed, adopts=adopts)
-    writes, removals = plan.list_writes(), plan.list_removals()
+    writes = plan.list_writes()
     entries = [Entry(kind, key[1], writes[key]) for kind in KINDS for key in writes if key[0] == kind.section]
     used = set(list_texts(list(writes.values())))
     _require(Credential, used.intersection(credential_names), "credentials")
     _require(ModelProvider, used.intersection(provider_names), "model_providers")
     applied = Applied()
     with (
-        _hiding_content(named),
+        _hiding_content(named, new),
         _guarding_credentials(following, used.intersection(credential_names)),
         _guarding_rules(writes, rows),
         deferred.checks_at_end(),
@@ -82,7 +86,7 @@ def _upgrade_once(following: Following, version: TemplateVersion) -> Upgraded:
         if version.version < (following.version or 0):
             _restore_behaviour(entries, rows)
         applying.write(entries, OPERATOR, applied)
-        still_used = _remove(removals)
+        still_used = removing.remove(plan)
     after = exporting.export()
     ids = {key: row_id for key, row_id in applying.lock_rows(named).items() if key in plan.new}
     resource_ids = {get_place(key): following.resource_ids[get_place(key)] for key in renamed}
@@ -108,7 +112,7 @@ def _require(model: Any, names: set[str], field: str) -> None:
 
 
 @contextmanager
-def _hiding_content(named: set[Key]) -> Iterator[None]:
+def _hiding_content(named: set[Key], new: Export) -> Iterator[None]:
     """Keep a refusal's text from the operator, because the text may name or quote the tenant's own resources."""
     try:
         yield
@@ -116,8 +120,10 @@ def _hiding_content(named: set[Key]) -> Iterator[None]:
         raise
     except DomainError as error:
         text = f"{error.field}: {error.detail}" if isinstance(error, Invalid) else error.detail
-        place = next((f"{place}: " for place in map(get_place, named) if text.startswith(place)), "")
-        detail = f"{place}This version does not fit the tenant's configuration. The tenant's audit log says why."
+        place = next((place for place in map(get_place, named) if text.startswith(place)), "The template")
+        keys = text.removeprefix(place).partition(": ")[0].split(".")[1:] if text.startswith(place) else []
+        path = ".".join([place, *takewhile(set(list_texts(new)).__contains__, keys)])
+        detail = f"{path}: {_HINTS.get(error.code, 'The tenant cannot take this value.')}"
         raise Refused(error.code, detail, text) from None
 
 
@@ -165,51 +171,3 @@ def _restore_behaviour(entries: list[Entry], rows: dict[Key, str]) -> None:
             same = [one.version for one in earlier if not audit.find_differences(one, wanted)]
             if same and agent.version not in same:
                 agents.roll_back_agent(agent, actor=OPERATOR, version=max(same))
-
-
-class _StillUsed(Exception):
-    pass
-
-
-def _remove(keys: list[Key]) -> list[Key]:
-    """Delete the resources that the tenant does not depend on, and return the others."""
-    entries = [Entry(kind, name, {}) for kind in reversed(KINDS) for section, name in keys if section == kind.section]
-    kept = []
-    while entries:
-        try:
-            with transaction.atomic():
-                _remove_together(entries)
-            break
-        except _StillUsed as error:
-            entries.remove(entry := error.args[0])
-            kept.append((entry.kind.section, entry.name))
-    return kept
-
-
-def _remove_together(entries: list[Entry]) -> None:
-    """The checks come last, because the resources may refer to each other."""
-    checks: list[tuple[Entry, deferred.Check]] = []
-    try:
-        for entry in entries:
-            if _holds_tenants_work(entry, row := entry.load_row()):
-                raise _StillUsed(entry)
-            with deferred.collecting() as collected:
-                applying.delete(entry.kind, row, OPERATOR)
-            checks += [(entry, check) for check in collected]
-        for entry, check in checks:  # noqa: B007 - the handler reads `entry`
-            check()
-    except DomainError:
-        raise _StillUsed(entry) from None
-
-
-def _holds_tenants_work(entry: Entry, row: Any) -> bool:
-    """Say whether deleting the row would lose something of the tenant's that does not refuse a deletion itself."""
-    if getattr(row, "paused_at", None):  # A later version could bring the resource back without its pause.
-        return True
-    if entry.kind is TOOLS:
-        return Grant.objects.filter(content_object=row, user__archived_at=None).exists()
-    if entry.kind is WORKSPACES:
-        return FileVersion.objects.filter(workspace=row).exists() or row.grants.filter(holder_kind="member").exists()
-    if entry.kind is EVAL_SETS:
-        return bool(row.cases.exclude(from_run_id=None).exists())
-    return entry.kind is RULES and not readings.is_as_written(row)

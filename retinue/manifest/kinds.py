@@ -71,6 +71,7 @@ class KindThatRulesWrite(Kind):
         return super().find_rows().exclude(pk__in=list_written_ids())
 
 
+OAUTH_APPS = Kind("oauth_apps", OAuthAppView, shorthands=("disconnect_users",))
 RULES = Kind("rules", PlainRuleView)
 RUBRICS = Kind("rubrics", RubricView)
 TOOLS = Kind(
@@ -87,8 +88,7 @@ AGENTS = Kind(
 WORKSPACES = Kind("workspaces", WorkspaceView, Q(run_id=None), children=("grants",))
 EVAL_SETS = Kind("eval_sets", EvalSetView, children=("cases",))
 KINDS = [
-    Kind("oauth_apps", OAuthAppView, shorthands=("disconnect_users",)),
-    *(RUBRICS, TOOLS, AGENTS, WORKSPACES),
+    *(OAUTH_APPS, RUBRICS, TOOLS, AGENTS, WORKSPACES),
     *(RULES, KindThatRulesWrite("policies", PolicyView), KindThatRulesWrite("caps", CapView)),
     *(Kind("prompts", PromptView), EVAL_SETS),
     Kind("triggers", TriggerView),

@@ -123,6 +123,7 @@ def test_a_deleted_resource_stays_deleted(vendor):
 
 def test_what_the_template_removes_stays_while_the_tenant_depends_on_it(vendor):
     vendor.manifest["tools"] += [make_tool(name) for name in ("granted", "ruled", "paused", "unused")]
+    vendor.manifest["policies"] += [{"name": name, "tool": name, "gate": "review"} for name in ("granted", "unused")]
     vendor.manifest["workspaces"] = [
         {"name": name, "grants": [{"agent": "support", "access": "read"}]} for name in "ab"
     ]
@@ -136,7 +137,7 @@ def test_what_the_template_removes_stays_while_the_tenant_depends_on_it(vendor):
     rollout = vendor.release()
     after = customer.export()
     assert after["tools"].keys() == {"look_up", "refund", "granted", "ruled", "paused"}
-    assert ([*after["workspaces"]], [*after["policies"]]) == (["a"], ["own"])
+    assert ([*after["workspaces"]], [*after["policies"]]) == (["a"], ["granted", "own"])
     assert vendor.take_back(rollout)["counts"] == {"taken_back": 1}
 
     vendor.roll_out()

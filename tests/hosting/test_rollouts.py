@@ -13,6 +13,7 @@ from retinue.demo.fake_model import calls
 from retinue.hosting import upgrading
 from retinue.hosting.advancing import advance_rollouts
 from retinue.platform.tenants import hold_tenant
+from tests.support.worker import Worker
 
 
 def publish_next(vendor):
@@ -92,9 +93,10 @@ def test_a_crash_loses_nothing_and_one_tenants_failure_stops_no_other(vendor, op
         upgrade(*arguments, **about)
         raise errors.pop(0)
 
-    with monkeypatch.context() as patched, pytest.raises(OperationalError):
+    with monkeypatch.context() as patched:
         patched.setattr(upgrading, "upgrade", upgrade_and_fail)
-        vendor.sweep(rollout)
+        with pytest.raises(OperationalError):
+            vendor.sweep(rollout)
     caplog.clear()
     assert {customer.founder.get("/agents/support")["version"] for customer in customers} == {1}
     with ThreadPoolExecutor(2) as sweepers:
@@ -116,15 +118,17 @@ def test_a_rollout_passes_over_a_tenant_whose_agent_is_locked(vendor, operator):
     assert vendor.sweep(rollout)["counts"] == {"upgraded": 2}
 
 
-def test_a_waiting_run_goes_on_after_an_upgrade(vendor, operator, model, service, worker):
+def test_a_waiting_run_goes_on_after_an_upgrade(vendor, operator, model, service):
     operator.post("/operator/model-providers", name=vendor.name, secret=model.key, base_url=model.url)
     customer = vendor.sign_up(model_providers=[vendor.name])
     model.will(calls("refund", order="A-17", cents=900))
     run = customer.start()
-    worker.drain()
+    Worker(customer.id).drain()
     vendor.manifest["tools"][1]["description"] = "Refunds."
     publish_next(vendor)
     assert vendor.roll_out()["counts"] == {"upgraded": 1}
-    customer.integrator.approves(customer.integrator.inbox()[0])
-    worker.drain()
-    assert (run["status"], run["agent_version"], len(service.requests)) == ("completed", 1, 1)
+    vendor.manifest = {"tools": vendor.manifest["tools"][:1]}
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    customer.reviewer.approves(customer.reviewer.inbox()[0])
+    Worker(customer.id).drain()
+    assert (run["status"], run["agent_version"], len(service.received)) == ("completed", 1, 1)

@@ -7,9 +7,10 @@ import pytest
 from retinue.core import yamltext
 from retinue.demo.fake_model import calls
 from tests.hosting.conftest import Customer, make_tool
+from tests.support.worker import Worker
 
 
-def test_one_request_makes_a_tenant_that_can_run(vendor, operator, model, service, worker):
+def test_one_request_makes_a_tenant_that_can_run(vendor, operator, model, service):
     operator.post("/operator/model-providers", name=vendor.name, secret=model.key, base_url=model.url)
     vendor.agent["provider"] = vendor.name
     verify = {"kind": "token", "credential": "hook"}
@@ -32,9 +33,9 @@ def test_one_request_makes_a_tenant_that_can_run(vendor, operator, model, servic
         "POST", path, {"text": "Hi", "sender": 7}, headers={"Authorization": "the-hook-key"}
     ).json()
     assert customer.founder.get(f"/runs/{event['run']}")["user"] == "7"
-    worker.drain()
-    [request] = service.requests
-    assert (request.path, request.headers["Authorization"]) == ("/refund", "Bearer the-shop-key")
+    Worker(customer.id).drain()
+    [request] = service.received
+    assert (request.target, request.headers["Authorization"]) == ("/refund", "Bearer the-shop-key")
     assert "Help the customers of Tea: & {more}." in str(model.requests[0])
 
 
@@ -146,6 +147,10 @@ def test_the_operator_supplies_what_a_new_version_needs(vendor, operator):
     assert vendor.retry(rollout)["counts"] == {"upgraded": 1}
     assert customer.founder.get("/credentials/crm")["origins"] == ["https://tea.example"]
     assert len(customer.events("credential.replaced")) == 1
+    error = operator.refused("POST", path, variables={"crm": "coffee"})
+    assert error["detail"].startswith("tools[note].http.auth.credential: ")
+    operator.post(path, variables={"crm": "coffee"}, credentials={"crm": "key"})
+    assert customer.founder.get("/credentials/crm")["origins"] == ["https://tea.example", "https://coffee.example"]
 
 
 def test_a_variable_cannot_stand_for_a_number(vendor, operator):
@@ -154,3 +159,17 @@ def test_a_variable_cannot_stand_for_a_number(vendor, operator):
     assert (
         "`most` is used where a number belongs" in operator.refused("PATCH", vendor.path, manifest=manifest)["detail"]
     )
+
+
+def test_a_template_can_have_an_oauth_app_which_stays_while_users_are_connected(vendor):
+    urls = {"authorize_url": "${{ shop_url }}/authorize", "token_url": "${{ shop_url }}/token"}
+    app = {"name": "shop", "client_id": "${{ company }}", "credential": "shop", "origins": ["${{ shop_url }}"]}
+    vendor.manifest["oauth_apps"] = [app | urls]
+    vendor.manifest["tools"][0]["http"]["auth"] = {"oauth_app": "shop"}
+    vendor.publish()
+    customer = vendor.sign_up()
+    customer.founder.post("/connections", app="shop", user="ann", access_token="her-token")
+    vendor.manifest["tools"][0] = make_tool("look_up")
+    vendor.manifest["oauth_apps"] = []
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    assert customer.export()["oauth_apps"]["shop"]["client_id"] == "our shop"

@@ -95,7 +95,8 @@ class TemplatedTenantView(DeletingOperatorView):
         """Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
 
         An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
-        variables that you leave out keep their values. You can replace only the credentials that you gave.
+        variables that you leave out keep their values. You can replace only the credentials that you gave. To move a
+        tool to another origin, send its variable and its credential together.
         """
         following.change(tenant := self.get_object(), **self.body(TenantTemplateSerializer))
         return self.reply(tenant)

@@ -45,7 +45,22 @@ class Plan:
                     writes[key] = _clear_removed_binds(entry, current) if key[0] == "agents" and current else entry
         return writes
 
-    def list_removals(self) -> list[Key]:
+    def list_removals(self, staying: set[Key]) -> list[Key]:
+        """List what to delete if `staying` cannot be deleted. A tool or agent that stays keeps what guards it."""
+        dropped = self.list_dropped()
+        left_behind = staying | {key for key in self.merged if key not in self.new and key not in dropped}
+
+        def is_needed(key: Key) -> bool:
+            tree = self.current[key]
+            guarded = {
+                ("agents", tree.get("agent")),
+                *(("tools", one) for one in tree.get("tools", [tree.get("tool")])),
+            }
+            return key[0] in _GUARDS and not tree.get("loosens") and not guarded.isdisjoint(left_behind)
+
+        return [key for key in dropped if key not in staying and not is_needed(key)]
+
+    def list_dropped(self) -> list[Key]:
         return [key for key, merged in self.merged.items() if merged.result is ABSENT and key in self.current]
 
     def list_deviations(self, after: Export) -> Deviations:
@@ -174,15 +189,18 @@ def _refuse_new_exemption(plan: Plan, key: Key, result: Any) -> None:
         return
     if ABSENT in (tool.base, tool.own):
         return
-    base, own = (_read_effects(side) for side in (tool.base, tool.own))
+    base, own = _read_effects(tool.new, tool.base), _read_effects(tool.own)
     if base.merge_cautiously(own) != base.merge_cautiously(base):
         detail = f"{get_place(key)}: This version loosens the gate of a tool whose risk the tenant has raised."
         raise CannotApply("conflict", detail, "To get the version, use a policy in place of the higher risk.")
 
 
-def _read_effects(tool: Tree) -> Effects:
-    declared = tool if "side_effects" in tool else UNDECLARED
-    return Effects(risk=declared["risk"], **declared["side_effects"])
+def _read_effects(*tools: Any) -> Effects:
+    """Take each property from the last of the trees that has it. The base of an adopted tool may lack some."""
+    properties = {}
+    for tool in (UNDECLARED, *(one for one in tools if one is not ABSENT)):
+        properties |= drop_absent({"risk": get(tool, "risk")}) | tool.get("side_effects", {})
+    return Effects(**properties)
 
 
 def _exempts(key: Key, tree: Tree) -> bool:

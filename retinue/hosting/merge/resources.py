@@ -48,7 +48,8 @@ class ResourceMerge:
             return Merged(parts.result, ABSENT, sides.own) if sides.base is ABSENT else parts
         if sides.own == sides.new:
             # A tenant settles a conflict by taking the template's value. A restriction stays the tenant's own.
-            is_own = not isinstance(sides.own, str) or self._can_choose(path, Sides(ABSENT, sides.own, sides.base))
+            is_own = sides.own is ABSENT or isinstance(sides.own, bool)
+            is_own = is_own or self._can_choose(path, Sides(ABSENT, sides.own, sides.base))
             return Merged(sides.new, sides.base if is_own else sides.new, sides.own)
         place = f"{self.section}[{self.name}].{'.'.join(path)}"
         try:
