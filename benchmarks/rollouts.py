@@ -42,9 +42,8 @@ def main(tenants: int) -> None:
     with QuickBank(1) as bank, FakeModel(look_up) as model, running_cluster(workers=1, log=None) as cluster:
         operator, few = cluster.operator, tenants // 10
         _add_template(cluster, "small", few)
-        _time_rollout(cluster, "small", version=2)  # This warms the sweeper up.
         # The smaller rollout comes first, so that a cost that grows with the installation would show.
-        small = statistics.median(_time_rollout(cluster, "small", version) for version in (3, 4, 5))
+        small = statistics.median(_time_rollout(cluster, "small", version) for version in (2, 3, 4))
         _add_template(cluster, "large", tenants)
         large = _time_rollout(cluster, "large", version=2)
         click.echo(f"{few} tenants took {small:.1f} s, and {tenants} took {large:.1f} s, or {large / small:.1f} times.")

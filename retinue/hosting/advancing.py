@@ -6,7 +6,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from psycopg.errors import LockNotAvailable
 
@@ -32,7 +32,7 @@ from retinue.runs.models import Run
 
 logger = logging.getLogger(__name__)
 
-REST_FACTOR = 3  # While there are runs, the job rests for this many times as long as it has worked.
+REST_FACTOR = 4  # While there are runs, the job rests for this many times as long as it has worked.
 QUIET_AFTER = timedelta(seconds=2)
 
 
@@ -55,7 +55,9 @@ def advance_rollouts(stop: threading.Event) -> None:
                 try:
                     with locks.lock_timeout():
                         _advance(upgrade)
-                except (locks.LockTimeout, Throttled):  # A run or a request goes first. The next sweep tries again.
+                # A run or a request goes first, and a slow statement holds up no other tenant. The next sweep retries.
+                except (locks.LockTimeout, Throttled, OperationalError) as error:
+                    logger.info("The upgrade of %s is put off: %s", upgrade.tenant_id, type(error).__name__)
                     busy_tenants.add(upgrade.tenant_id)
             must_rest = _has_live_work()
         if upgrade is None or rollout_id not in (None, upgrade.rollout_id):
@@ -81,7 +83,7 @@ def _has_live_work() -> bool:
 
 def _advance(upgrade: TemplateUpgrade) -> None:
     rollout = TemplateRollout.objects.get(pk=upgrade.rollout_id)
-    number = upgrade.from_version if rollout.taken_back_at else rollout.version
+    number = (rollout.taken_back_at and upgrade.from_version) or rollout.version
     version = TemplateVersion.objects.defer("manifest").get(template=rollout.template_id, version=number)
     with tenant_scope(upgrade.tenant_id):
         following = Following.objects.select_for_update().filter(template_id=rollout.template_id).first()

@@ -87,7 +87,7 @@ def lock_rows(named: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
     Lock them before exporting, so that the restrictions in the export are current.
     """
     locks.lock_name(f"manifest of {current_tenant_id()}")
-    ids = {}
+    ids: dict[tuple[str, str], str] = {}
     for kind in KINDS:
         if names := [name for section, name in named if section == kind.section]:
             rows = kind.find_rows().filter(name__in=names).select_for_update(no_key=True)

@@ -87,7 +87,7 @@ def test_a_crash_loses_nothing_and_one_tenants_failure_stops_no_other(vendor, op
     customers = [vendor.sign_up() for _ in range(3)]
     publish_next(vendor)
     rollout, upgrade = operator.post(f"{vendor.path}/rollouts", percent=100), upgrading.upgrade
-    errors = [KeyError("a tenant's text"), OperationalError("The connection is lost.")]
+    errors = [KeyError("a tenant's text"), OperationalError("A statement timed out."), SystemExit()]
 
     def upgrade_and_fail(*arguments, **about):
         upgrade(*arguments, **about)
@@ -95,7 +95,7 @@ def test_a_crash_loses_nothing_and_one_tenants_failure_stops_no_other(vendor, op
 
     with monkeypatch.context() as patched:
         patched.setattr(upgrading, "upgrade", upgrade_and_fail)
-        with pytest.raises(OperationalError):
+        with pytest.raises(SystemExit):
             vendor.sweep(rollout)
     caplog.clear()
     assert {customer.founder.get("/agents/support")["version"] for customer in customers} == {1}

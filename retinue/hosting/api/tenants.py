@@ -82,7 +82,7 @@ class TemplatedTenantView(DeletingOperatorView):
         return super().reply(tenant, status, **extra_fields)
 
     def create_tenant(self, **fields: Any) -> NewTenant:
-        given = {name: value for name in TenantTemplateSerializer().fields if (value := fields.pop(name, None))}
+        given = {name: value for name in ("template", "variables", "credentials") if (value := fields.pop(name, None))}
         if given and "template" not in given:
             raise Invalid("template", "`variables` and `credentials` are for a template. Name one.", code="required")
         new = super().create_tenant(**fields)
@@ -101,7 +101,7 @@ class TemplatedTenantView(DeletingOperatorView):
         following.change(tenant := self.get_object(), **self.body(TenantTemplateSerializer))
         return self.reply(tenant)
 
-    @set_template.mapping.delete
+    @set_template.mapping.delete  # type: ignore[untyped-decorator]
     @extend_schema(responses={204: None})
     def detach_template(self, request: Request, id: str) -> Response:
         """Take a tenant off its template, or withdraw an offer. The tenant keeps its configuration."""

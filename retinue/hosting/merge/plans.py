@@ -197,7 +197,8 @@ def _refuse_new_exemption(plan: Plan, key: Key, result: Any) -> None:
 
 def _read_effects(*tools: Any) -> Effects:
     """Take each property from the last of the trees that has it. The base of an adopted tool may lack some."""
-    properties = {}
+    properties: Tree = {}
+    tool: Any
     for tool in (UNDECLARED, *(one for one in tools if one is not ABSENT)):
         properties |= drop_absent({"risk": get(tool, "risk")}) | tool.get("side_effects", {})
     return Effects(**properties)
