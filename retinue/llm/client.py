@@ -1,7 +1,9 @@
 """Makes one streamed call to a model provider, with the provider's credential and through the guarded HTTP client."""
 
+import json
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from dataclasses import replace
 from operator import methodcaller
 
@@ -47,7 +49,7 @@ def ask(
                 raise httpx2.ReadTimeout("it sent nothing but pings")
 
     try:
-        post = httpx2.Request("POST", url, headers=_HEADERS, content=kind.encode(endpoint, request))
+        post = httpx2.Request("POST", url, headers=_HEADERS, content=kind.encode(endpoint, _label(request, endpoint)))
         for headers in (kind.build_headers(endpoint), endpoint.headers, endpoint.secret_headers):
             post.headers.update(headers)
         authorization = kind.authorize(endpoint, post)
@@ -91,3 +93,11 @@ def _redact_reply(reply: Reply, secrets: Collection[str]) -> Reply:
         if len(secret) >= _SHORTEST_REAL_KEY and jsontext.encode(secret)[1:-1] in jsontext.encode(reply.blocks):
             reply = replace(reply, blocks=jsontext.map_strings(reply.blocks, methodcaller("replace", secret, MARK)))
     return reply
+
+
+def _label(request: ModelRequest, endpoint: Endpoint) -> ModelRequest:
+    if not endpoint.cache_label:
+        return request
+    prefix = json.loads(b"{%s}" % request.system_and_tools)
+    prefix["system"] = [{"type": "text", "text": endpoint.cache_label}, *prefix.get("system", ())]
+    return replace(request, system_and_tools=jsontext.encode(prefix)[1:-1])

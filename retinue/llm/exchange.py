@@ -44,6 +44,7 @@ class Endpoint:
     workspace_id: str = ""
     silence_seconds: float = MAX_SILENCE_SECONDS
     is_private: bool = False  # The caller may not learn where the provider is, or anything about its account.
+    cache_label: str = ""  # Starts the system prompt, so that those who share an account share no cached prompt.
 
 
 @dataclass(frozen=True)

@@ -95,8 +95,9 @@ def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
             raise ModelError(str(error)) from error
 
     if not provider.credential_id:
-        original = _read_original(provider)
-        return replace(build_operator_endpoint(original), is_private=True, silence_seconds=_get_silence(provider))
+        shared = replace(build_operator_endpoint(_read_original(provider)), silence_seconds=_get_silence(provider))
+        # Otherwise a tenant could learn from `cache_read_tokens` that another tenant had sent the same prompt.
+        return replace(shared, is_private=True, cache_label=f"[workspace {tenant.id[-12:]}]")
     if provider.archived_at:
         raise ModelError(f"The model provider {provider.name} was deleted.")
     secret_headers = {

@@ -12,7 +12,7 @@ from retinue.demo.fake_model import calls
 from retinue.engine import runner
 from retinue.platform.models import OperatorProvider
 from retinue.server.key_rotation import reencrypt_all
-from tests.support.cast import REVIEWED_WRITE, Caller
+from tests.support.cast import REVIEWED_WRITE, Caller, Company
 from tests.support.fakes import ScriptedModel
 from tests.support.worker import Worker
 
@@ -39,6 +39,19 @@ def test_one_request_gives_a_tenant_a_model_on_a_network_that_its_tools_may_not_
     [listed] = operator.list("/tenants", slug=fields["slug"])
     assert (tenant["model_providers"], listed["model_providers"]) == ([house["name"]],) * 2
     assert operator.get(house["path"])["tenant_count"] == 1
+
+
+def test_a_tenant_reads_its_own_prompts_from_the_cache_and_nobody_elses(acme, operator, house):
+    other = Company(operator)
+    operator.patch(f"/tenants/{other.id}", model_providers=[house["name"]])
+    for company in (acme, other):
+        company.founder.post("/agents", name="support", instructions="Help. " * 3000)
+    cached = []
+    for company in (acme, acme, other):
+        run = company.start()
+        Worker(company.id).drain()
+        cached.append(run["usage"]["cache_read_tokens"] > 0)
+    assert cached == [False, True, False]
 
 
 def test_a_tenant_can_neither_read_nor_change_nor_test_it(acme, operator, house, model, service, worker):
