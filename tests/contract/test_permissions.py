@@ -23,6 +23,7 @@ ROUTES = {
     "GET /tenants/{tenant}": "operator",
     "PATCH /tenants/{tenant}": "operator",
     **{f"POST /tenants/{{tenant}}/{action}": "operator" for action in ("release", "invite-admin", "unsuspend")},
+    "POST /tenants/{other_tenant}/suspend": "operator",
     "GET /operator/health": "operator",
     **{f"{method} /templates": "operator" for method in ("GET", "POST")},
     **{f"{method} /templates/{{template}}/rollouts": "operator" for method in ("GET", "POST")},
@@ -274,7 +275,6 @@ ROUTES = {
     "DELETE /credentials/{credential}": "admin",
     "DELETE /members/{member}": "admin",
     "DELETE /api-keys/{own_key}": ALL,
-    "POST /tenants/{other_tenant}/suspend": "operator",
     "DELETE /tenants/{tenant}": "operator",
 }
 
@@ -347,7 +347,10 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
         for name, caller in sorted({**members, "operator": operator}.items(), key=lambda item: item[0] in allowed):
             if route.startswith("DELETE /tenants") and name in ALL.split():
                 continue  # The route before took their keys.
-            if route.startswith(("DELETE /memories", "DELETE /schedules")) and name == "integrator":
+            if (
+                route.startswith(("DELETE /memories", "DELETE /schedules", "DELETE /connections"))
+                and name == "integrator"
+            ):
                 template = re.sub("{(.*)}", r"{other_\1}", template)  # The admin has deleted that one.
                 ask = partial(ask, template=template)
             if "{own_link}" in template:

@@ -50,6 +50,7 @@ def one_of_everything(acme, model, service, worker):
     return {
         "oauth_app": oauth_app["id"],
         "connection": connection["id"],
+        "other_connection": acme.founder.post("/connections", app="app", user="bob")["id"],
         "trigger": trigger["id"],
         "trigger_event": trigger_event["id"],
         "batch": acme.founder.post("/batches", agent="support", items=[{"input": "Hi"}])["id"],

@@ -2124,9 +2124,11 @@ export class ManifestResource extends Resource {
   /**
    * Export the tenant's configuration as a YAML manifest.
    *
-   * The sections are `rubrics`, `tools`, `agents`, `workspaces`, `policies`, `caps`, `prompts` and `eval_sets`. A
-   * manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval cases,
-   * and tool sources with their tools, although agents can still name those tools.
+   * The sections are `oauth_apps`, `rubrics`, `tools`, `agents`, `workspaces`, `rules`, `policies`, `caps`,
+   * `prompts`, `eval_sets` and `triggers`.
+   *
+   * A manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval
+   * cases, and tool sources with their tools, although agents can still name those tools.
    *
    * Credentials and model providers appear only by name. A manifest does contain whatever was typed into a tool's
    * URL or fixed headers, and rubric examples, which may quote a run.
@@ -2733,8 +2735,31 @@ export class OperatorUsageResource extends Resource {
    *
    * Role: `operator`.
    */
-  list(options?: RequestOptions): Paginator<models.OperatorUsageRow> {
-    return this.transport.page({ method: "GET", path: "/v1/operator/usage" }, options);
+  list(
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /**
+       * `csv` downloads every row as a spreadsheet, and takes no `limit` or `cursor`.
+       *
+       */
+      format?: "csv" | "json";
+      /** How to group the totals: one or more of `tenant`, `day`, `month`, `agent`, `model`, `phase`, `user`, `provider`, separated by commas. The default is `tenant`. */
+      group_by?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Filter by the model provider's id or name. */
+      provider?: string;
+      /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
+      since?: Date | string;
+      /** Only these tenants: ids or slugs, separated by commas. */
+      tenant?: string;
+      /** Only items created before this RFC 3339 time. */
+      until?: Date | string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.OperatorUsageRow> {
+    return this.transport.page({ method: "GET", path: "/v1/operator/usage", query: params }, options);
   }
 }
 
@@ -3985,8 +4010,8 @@ export class TenantResource extends Resource {
    * Permanently delete the tenant and all of its data, including the audit log. Export both first.
    *
    * Every API key stops working and every call is held at once. When the calls in progress have finished, all
-   * files and rows are removed, and only the server's log records who deleted the tenant. A legal hold on the
-   * tenant or on any run prevents deletion.
+   * files and rows are removed, and only the server's log records who deleted the tenant. The operator keeps the
+   * figures of each model call, with no content. A legal hold on the tenant or on any run prevents deletion.
    *
    * Role: `admin`.
    */
@@ -4138,7 +4163,8 @@ export class TenantsResource extends Resource {
    * Permanently delete a tenant and all of its data, including the audit log.
    *
    * Every API key of the tenant stops working and every call is held at once. When the calls in progress have
-   * finished, all files and rows are removed. A legal hold on the tenant or on any run prevents deletion.
+   * finished, all files and rows are removed. The tenant's figures stay in `GET /v1/operator/usage`. A legal hold on
+   * the tenant or on any run prevents deletion.
    *
    * Role: `operator`.
    */
@@ -4199,7 +4225,8 @@ export class TenantsResource extends Resource {
    * Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
    *
    * An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
-   * variables that you leave out keep their values. You can replace only the credentials that you gave.
+   * variables that you leave out keep their values. You can replace only the credentials that you gave. To move a
+   * tool to another origin, send its variable and its credential together.
    *
    * Role: `operator`.
    */
@@ -4962,8 +4989,33 @@ export class UsageResource extends Resource {
    *
    * Role: `admin` or `auditor`.
    */
-  list(options?: RequestOptions): Paginator<models.UsageRow> {
-    return this.transport.page({ method: "GET", path: "/v1/usage" }, options);
+  list(
+    params: {
+      /** Filter by the agent's id or name. */
+      agent?: string;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /**
+       * `csv` downloads every row as a spreadsheet, and takes no `limit` or `cursor`.
+       *
+       */
+      format?: "csv" | "json";
+      /** How to group the totals: one or more of `day`, `month`, `agent`, `model`, `phase`, `user`, `provider`, separated by commas. The default is `day`. */
+      group_by?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Filter by the model provider's id or name. */
+      provider?: string;
+      /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
+      since?: Date | string;
+      /** Only items created before this RFC 3339 time. */
+      until?: Date | string;
+      /** Only the usage of this end user, including that of erased runs. */
+      user?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.UsageRow> {
+    return this.transport.page({ method: "GET", path: "/v1/usage", query: params }, options);
   }
 }
 

@@ -4581,7 +4581,6 @@ class ToolTriedData(Model):
     tool: str
     tool_version: int | None
     arguments: dict[str, Any]
-    user: str | None = None
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
@@ -5887,6 +5886,23 @@ class ConnectionDisconnectedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class ConnectionUsedData(Model):
+    connection: str
+    oauth_app: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ConnectionUsedEvent(EventEnvelope):
+    """An admin tries a tool, or imports a source, as the user"""
+
+    type: Literal["connection.used"]
+    data: ConnectionUsedData | None
+    """Null after an erasure."""
+
+
 class ConnectionDeletedData(Model):
     connection: str
     before: dict[str, Any]
@@ -6460,6 +6476,7 @@ TypedEvent = TypeAliasType(
         | ConnectionDeclinedEvent
         | ConnectionRefreshedEvent
         | ConnectionDisconnectedEvent
+        | ConnectionUsedEvent
         | ConnectionDeletedEvent
         | ConnectionReencryptedEvent
         | AgentChangedEvent
@@ -7937,6 +7954,8 @@ class Trigger(Model):
     """A CEL expression for the run's input, such as `event.issue.body`. A value that is not text is given as JSON."""
     thread: str | None = None
     """A CEL expression for the run's `thread`, such as `'issue-' + string(event.issue.number)`. If the thread's last run has not ended, the event joins that run as a message."""
+    user: str | None = None
+    """A CEL expression for the run's `user`, such as `event.sender.id`. The run can act in that user's connected accounts, so read a field that the sending system vouches for."""
     context: str | None = None
     """A CEL expression for the run's `context`, such as `{'customer': event.user.id}`."""
     metadata: str | None = None

@@ -763,7 +763,7 @@ class PatchedOAuthAppRequest(TypedDict):
     requires_iss: NotRequired[bool]
     """True refuses an answer that has no `iss`."""
     disconnect_users: NotRequired[bool]
-    """True deletes every user's tokens. While users are connected, you need this to change `token_url` or `client_id`, or to add an origin."""
+    """A new `token_url`, `client_id` or origin deletes every user's tokens, so while users are connected it needs this to be true. With a new `scope`, true asks every user to connect again."""
 
 
 class Headers3(TypedDict):
@@ -2096,6 +2096,8 @@ class PatchedTriggerRequest(TypedDict):
     """A CEL expression for the run's input, such as `event.issue.body`. A value that is not text is given as JSON."""
     thread: NotRequired[str | None]
     """A CEL expression for the run's `thread`, such as `'issue-' + string(event.issue.number)`. If the thread's last run has not ended, the event joins that run as a message."""
+    user: NotRequired[str | None]
+    """A CEL expression for the run's `user`, such as `event.sender.id`. The run can act in that user's connected accounts, so read a field that the sending system vouches for."""
     context: NotRequired[str | None]
     """A CEL expression for the run's `context`, such as `{'customer': event.user.id}`."""
     metadata: NotRequired[str | None]
@@ -2251,6 +2253,8 @@ class TriggerRequest(TypedDict):
     """A CEL expression for the run's input, such as `event.issue.body`. A value that is not text is given as JSON."""
     thread: NotRequired[str | None]
     """A CEL expression for the run's `thread`, such as `'issue-' + string(event.issue.number)`. If the thread's last run has not ended, the event joins that run as a message."""
+    user: NotRequired[str | None]
+    """A CEL expression for the run's `user`, such as `event.sender.id`. The run can act in that user's connected accounts, so read a field that the sending system vouches for."""
     context: NotRequired[str | None]
     """A CEL expression for the run's `context`, such as `{'customer': event.user.id}`."""
     metadata: NotRequired[str | None]

@@ -2153,9 +2153,11 @@ class ManifestResource(_Resource):
     def get(self) -> bytes:
         """Export the tenant's configuration as a YAML manifest.
 
-        The sections are `rubrics`, `tools`, `agents`, `workspaces`, `policies`, `caps`, `prompts` and `eval_sets`. A
-        manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval cases,
-        and tool sources with their tools, although agents can still name those tools.
+        The sections are `oauth_apps`, `rubrics`, `tools`, `agents`, `workspaces`, `rules`, `policies`, `caps`,
+        `prompts`, `eval_sets` and `triggers`.
+
+        A manifest omits members and their grants, API keys, webhooks, schedules, files, memories, captured eval
+        cases, and tool sources with their tools, although agents can still name those tools.
 
         Credentials and model providers appear only by name. A manifest does contain whatever was typed into a tool's
         URL or fixed headers, and rubric examples, which may quote a run.
@@ -2758,7 +2760,18 @@ class OperatorModelProvidersResource(_Resource):
 
 
 class OperatorUsageResource(_Resource):
-    def list(self) -> Page[models.OperatorUsageRow]:
+    def list(
+        self,
+        *,
+        cursor: str | None = None,
+        format: Literal["csv", "json"] | None = None,
+        group_by: str | None = None,
+        limit: int | None = None,
+        provider: str | None = None,
+        since: datetime | str | None = None,
+        tenant: str | None = None,
+        until: datetime | str | None = None,
+    ) -> Page[models.OperatorUsageRow]:
         """Get every tenant's runs, tokens and cost, by tenant, day, month, agent, model, phase, end user or provider.
 
         Bill from `operator_cost_usd`, because `cost_usd` includes what tenants spent with their own keys. A model call
@@ -2766,8 +2779,35 @@ class OperatorUsageResource(_Resource):
         changes no figure.
 
         Role: `operator`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `format`: `csv` downloads every row as a spreadsheet, and takes no `limit` or `cursor`.
+
+
+        - `group_by`: How to group the totals: one or more of `tenant`, `day`, `month`, `agent`, `model`, `phase`, `user`, `provider`, separated by commas. The default is `tenant`.
+        - `limit`: The maximum number of items on a page.
+        - `provider`: Filter by the model provider's id or name.
+        - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
+        - `tenant`: Only these tenants: ids or slugs, separated by commas.
+        - `until`: Only items created before this RFC 3339 time.
         """
-        return self._transport.page(models.OperatorUsageRow, Call("GET", "/v1/operator/usage"))
+        return self._transport.page(
+            models.OperatorUsageRow,
+            Call(
+                "GET",
+                "/v1/operator/usage",
+                query={
+                    "cursor": cursor,
+                    "format": format,
+                    "group_by": group_by,
+                    "limit": limit,
+                    "provider": provider,
+                    "since": since,
+                    "tenant": tenant,
+                    "until": until,
+                },
+            ),
+        )
 
 
 class PoliciesResource(_Resource):
@@ -4007,8 +4047,8 @@ class TenantResource(_Resource):
         """Permanently delete the tenant and all of its data, including the audit log. Export both first.
 
         Every API key stops working and every call is held at once. When the calls in progress have finished, all
-        files and rows are removed, and only the server's log records who deleted the tenant. A legal hold on the
-        tenant or on any run prevents deletion.
+        files and rows are removed, and only the server's log records who deleted the tenant. The operator keeps the
+        figures of each model call, with no content. A legal hold on the tenant or on any run prevents deletion.
 
         Role: `admin`.
         """
@@ -4155,7 +4195,8 @@ class TenantsResource(_Resource):
         """Permanently delete a tenant and all of its data, including the audit log.
 
         Every API key of the tenant stops working and every call is held at once. When the calls in progress have
-        finished, all files and rows are removed. A legal hold on the tenant or on any run prevents deletion.
+        finished, all files and rows are removed. The tenant's figures stay in `GET /v1/operator/usage`. A legal hold on
+        the tenant or on any run prevents deletion.
 
         Role: `operator`.
         """
@@ -4222,7 +4263,8 @@ class TenantsResource(_Resource):
         """Offer a template to a tenant that has none, or give a following tenant `variables` and `credentials`.
 
         An offer changes nothing until the tenant's admin accepts it. A changed variable takes effect at once, and
-        variables that you leave out keep their values. You can replace only the credentials that you gave.
+        variables that you leave out keep their values. You can replace only the credentials that you gave. To move a
+        tool to another origin, send its variable and its credential together.
 
         Role: `operator`.
         """
@@ -5024,14 +5066,55 @@ class TriggersResource(_Resource):
 
 
 class UsageResource(_Resource):
-    def list(self) -> Page[models.UsageRow]:
+    def list(
+        self,
+        *,
+        agent: str | None = None,
+        cursor: str | None = None,
+        format: Literal["csv", "json"] | None = None,
+        group_by: str | None = None,
+        limit: int | None = None,
+        provider: str | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        user: str | None = None,
+    ) -> Page[models.UsageRow]:
         """Get total runs, tokens and cost, by day, month, agent, model, phase, end user or provider.
 
         A model call counts on the day, in UTC, on which it began. It appears once it has ended.
 
         Role: `admin` or `auditor`.
+
+        - `agent`: Filter by the agent's id or name.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `format`: `csv` downloads every row as a spreadsheet, and takes no `limit` or `cursor`.
+
+
+        - `group_by`: How to group the totals: one or more of `day`, `month`, `agent`, `model`, `phase`, `user`, `provider`, separated by commas. The default is `day`.
+        - `limit`: The maximum number of items on a page.
+        - `provider`: Filter by the model provider's id or name.
+        - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
+        - `until`: Only items created before this RFC 3339 time.
+        - `user`: Only the usage of this end user, including that of erased runs.
         """
-        return self._transport.page(models.UsageRow, Call("GET", "/v1/usage"))
+        return self._transport.page(
+            models.UsageRow,
+            Call(
+                "GET",
+                "/v1/usage",
+                query={
+                    "agent": agent,
+                    "cursor": cursor,
+                    "format": format,
+                    "group_by": group_by,
+                    "limit": limit,
+                    "provider": provider,
+                    "since": since,
+                    "until": until,
+                    "user": user,
+                },
+            ),
+        )
 
 
 class WebhooksResource(_Resource):
