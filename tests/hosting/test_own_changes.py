@@ -10,8 +10,8 @@ CAP = {"name": "daily", "tools": ["refund"], "per": "'all'", "amount": "args.cen
 RULE = {"name": "big", "tool": "refund", "per": "all"}
 
 
-def make_rule(cents):
-    return RULE | {"parts": [{"argument": "cents", "comparison": "over", "value": cents, "gate": "review"}]}
+def make_rule(cents, gate="review"):
+    return RULE | {"parts": [{"argument": "cents", "comparison": "over", "value": cents, "gate": gate}]}
 
 
 def get_grants(config):
@@ -20,6 +20,7 @@ def get_grants(config):
 
 def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor, service):
     vendor.manifest["caps"] = [CAP | {"max": 1000, "gate": "review"}]
+    vendor.manifest["rules"] = [make_rule(5000)]
     vendor.manifest["tools"].append(make_tool("cancel"))
     vendor.agent["tools"].append("cancel")
     vendor.agent["builtins"] = ["files"]
@@ -37,6 +38,7 @@ def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor,
     admin.patch("/tools/refund", risk="high")
     admin.patch("/policies/large", gate="deny")
     admin.patch("/caps/daily", max=300)
+    admin.patch("/rules/big", parts=make_rule(1000)["parts"])
     admin.post("/policies", name="own_policy", gate="review", tool="look_up")
     admin.post("/tools/look_up/pause", reason="Checking.")
     before = customer.export()
@@ -48,6 +50,7 @@ def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor,
     vendor.manifest["tools"][2] = make_tool("own_2")
     vendor.manifest["policies"][0]["when"] = "args.cents > 800"
     vendor.manifest["caps"][0].update(max=500, window_seconds=60)
+    vendor.manifest["rules"] = [make_rule(7000)]
     rollout = vendor.release()
 
     assert rollout["counts"] == {"upgraded": 1}, rollout
@@ -63,6 +66,7 @@ def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor,
     assert after["policies"]["large"]["gate"] == "deny"
     assert after["policies"]["large"]["when"] == "(args.cents > 500) || (args.cents > 800)"
     assert (after["caps"]["daily"]["max"], after["caps"]["daily"]["window_seconds"]) == (300, 3600)
+    assert after["rules"]["big"]["parts"][0]["value"] == 1000
     assert admin.get("/tools/look_up")["paused_at"]
     event = customer.events("template.applied")[0]
     assert (event["actor"], event["data"]["name"], event["data"]["rollout"]) == ("operator", vendor.name, rollout["id"])
@@ -184,7 +188,7 @@ def edit_a_rules_policy(vendor, customer):
 
 
 def tighten_a_rule(vendor, customer):
-    customer.founder.patch("/rules/big", parts=make_rule(1000)["parts"])
+    customer.founder.patch("/rules/big", parts=make_rule(1000, "deny")["parts"])
     vendor.manifest["rules"] = [make_rule(7000)]
 
 

@@ -135,7 +135,8 @@ def _remove_changed(plan: Plan, key: Key, own: Tree) -> Any:
     """The tenant keeps a removed resource that it has changed, except a tool or an exemption, which permit things."""
     if key[0] == "rules" and _exempts(key, own):
         raise CannotApply(
-            "conflict", f"{get_place(key)}: This version removes a rule that allows calls, but the tenant edited it."
+            "conflict",
+            f"{get_place(key)}: This version removes a rule that can loosen a gate, but the tenant edited it.",
         )
     if key[0] == "tools" or _exempts(key, own):
         return ABSENT
@@ -206,7 +207,8 @@ def _read_effects(*tools: Any) -> Effects:
 
 def _exempts(key: Key, tree: Tree) -> bool:
     if key[0] == "rules":
-        return "otherwise" in tree or any(part["gate"] == Gate.ALLOW for part in tree["parts"])
+        gates = {tree.get("otherwise"), *(part["gate"] for part in tree["parts"])}
+        return not gates.isdisjoint([Gate.ALLOW, Gate.CONFIRM])  # Either can be below the tool's default gate.
     return key[0] == "policies" and bool(tree.get("loosens"))
 
 

@@ -103,6 +103,23 @@ def _widen_policy(values: Sides, resource: Sides) -> Any:
     return _keep_unset(values, resource)
 
 
+def _merge_rule_parts(values: Sides, resource: Sides) -> Any:
+    """Take the stricter amounts, if both sides have the same parts apart from their amounts."""
+    if len(values.own) != len(values.new):
+        raise Undecided
+    may_deny = Gate.DENY in (resource.at("otherwise").own, resource.at("otherwise").new)
+    parts = []
+    for own, new in zip(values.own, values.new, strict=True):
+        differing = {key for key in own | new if own.get(key) != new.get(key)}
+        allows_small = own["gate"] == Gate.ALLOW and own["comparison"] in ("under", "at_most")
+        is_strictest = own["gate"] == Gate.DENY or (own["gate"] == Gate.REVIEW and not may_deny)
+        holds_large = is_strictest and own["comparison"] in ("over", "at_least")
+        if differing and not (differing <= {"value", "up_to"} and (allows_small or holds_large)):
+            raise Undecided
+        parts.append(own | {key: _by_number(min)(Sides(ABSENT, own, new).at(key), resource) for key in differing})
+    return parts
+
+
 def _keep_added_text(values: Sides, _: Sides) -> Any:
     """Keep what a tenant wrote before or after the template's text."""
     if ABSENT in (values.base, values.own, values.new) or values.own.count(values.base.strip()) != 1:
@@ -129,7 +146,8 @@ _TABLE: list[tuple[str, Rule]] = [
     ("policies.when", _merge_policy_conditions),
     ("policies.tool policies.agent", _widen_policy),
     ("policies.expires_in_seconds", _by_number(min, EXPIRES_AFTER.total_seconds())),
-    ("caps.max", _by_number(min)),
+    ("rules.parts", _merge_rule_parts),
+    ("caps.max agents.auto_pause.window", _by_number(min)),
     ("caps.window_seconds rules.window_seconds", _by_number(max, 86_400)),
     ("rubrics.criteria.*.threshold", _by_number(max, 0)),
     (
