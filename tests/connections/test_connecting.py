@@ -109,7 +109,8 @@ def test_an_app_is_in_the_manifest_and_stays_while_it_is_used(acme, globex, own_
     assert "oauth_app: Mail" in manifest
     globex.admin.post("/credentials", name="Mail", value="another-secret")
     assert globex.admin.send("POST", "/manifest", content=manifest).is_success
-    assert globex.admin.get("/tools/act")["http"]["auth"]["oauth_app"] == globex.admin.get("/oauth-apps/Mail")["id"]
+    auth = globex.admin.patch("/tools/act", http=globex.admin.get("/tools/act")["http"])["http"]["auth"]
+    assert (auth["credential"], auth["oauth_app"]) == ("", globex.admin.get("/oauth-apps/Mail")["id"])
     for path in ("/credentials/Mail", "/oauth-apps/Mail"):
         assert acme.admin.refused("DELETE", path)["code"] == "in_use"
     acme.admin.delete("/tools/act"), acme.admin.delete("/oauth-apps/Mail")

@@ -11,7 +11,7 @@ from retinue.demo.fake_model import calls, says
 from retinue.run_api.schedules import fire_due_schedules
 from retinue.runs.models import Schedule, ToolCall
 from retinue.server.key_rotation import reencrypt_all
-from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, RunHandle
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, RunHandle
 from tests.support.fakes import finishes, uses
 from tests.support.oauth import EndUser, link_of
 
@@ -188,3 +188,35 @@ def test_a_customer_who_writes_meanwhile_is_answered_and_can_interrupt(acme, own
     acme.start("Never mind.", thread="chat", interrupt=True)
     worker.drain()
     assert (run["status"], run.call_statuses()) == ("completed", ["superseded"])
+
+
+def test_an_event_does_not_take_the_user_of_the_thread_that_it_names(acme, plays):
+    acme.agent(), plays(user="ada", thread="chat")
+    acme.admin.post("/credentials", name="sender", value="the-senders-secret")
+    fields = {"verify": {"kind": "token", "credential": "sender"}, "input": "event.text", "thread": "event.thread"}
+    trigger = acme.founder.post("/triggers", name="t", agent="support", **fields)
+    Caller(acme.url, "the-senders-secret").send(
+        "POST", trigger["url"].partition("/v1")[2], {"text": "Hi", "thread": "chat"}
+    )
+    assert (acme.admin.list("/trigger-events")[0]["status"], len(acme.admin.list("/runs"))) == ("failed", 1)
+
+
+def test_an_unknown_outcome_is_checked_in_the_same_account_and_stays_unknown_without_it(
+    acme, provider, own_tool, connected, plays
+):
+    look, check = own_tool("look"), {"tool": "look", "arguments": {}, "happened": "result.account == 'ada'"}
+    acme.agent(look, own_tool(kind=ALLOWED_WRITE, reconcile=check))
+    connected("ada"), connected("bob")
+    answer = provider.answer
+
+    def lose_the_reply_to_a_write(request):
+        if request.body != b'{"pay":1}':
+            return answer(request)
+        if provider.find_account(request.headers) == "bob":
+            provider.revoke("bob")
+        raise ConnectionError
+
+    provider.answer = lose_the_reply_to_a_write
+    runs = [plays(calls("act", pay=1), user=user) for user in ("ada", "bob")]
+    assert [run.call_statuses() for run in runs] == [["succeeded"], ["outcome_unknown"]]
+    assert runs[1].state() == ("needs_human", "outcome_unknown")

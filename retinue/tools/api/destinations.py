@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.extensions import OpenApiSerializerExtension
 from rest_framework import serializers
 
 from retinue.core.api.serializers import Expression, Items, Seconds, Section
@@ -70,12 +71,14 @@ class AuthSerializer(Section):
     """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
     credential = serializers.CharField(
-        required=False, help_text="The id or name of the credential that holds the secret, which is the same for all."
+        required=False,
+        allow_blank=True,
+        help_text="The id or name of the credential that holds the secret. With an `oauth_app`, this is empty.",
     )
     oauth_app = serializers.CharField(
         required=False,
-        help_text="In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's "
-        "`user`, and waits if that user has not connected.",
+        help_text="The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of "
+        "its run's `user`, and waits if that user has not connected.",
     )
     header = serializers.CharField(
         required=False,
@@ -105,6 +108,8 @@ class AuthSerializer(Section):
     oauth2 = OAuth2Serializer(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs.get("credential"):
+            attrs.pop("credential", None)
         if not attrs.keys() & {"credential", "oauth_app"}:
             raise serializers.ValidationError({"credential": "Give a `credential` or an `oauth_app`."}, "required")
         for one, other in _EXCLUSIVE:
@@ -115,6 +120,19 @@ class AuthSerializer(Section):
     def add_defaults(self, attrs: dict[str, Any]) -> dict[str, Any]:
         whole = {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
         return {name: whole[name] for name in self.get_fields() if name in whole}  # This keeps the fields in order.
+
+    def to_representation(self, auth: Any) -> dict[str, Any]:
+        return {"credential": "", **super().to_representation(auth)}
+
+
+class _AuthSchema(OpenApiSerializerExtension):
+    """A response always has `credential`, because typed clients require it."""
+
+    target_class, match_subclasses = AuthSerializer, True
+
+    def map_serializer(self, auto_schema: Any, direction: Any) -> Any:
+        schema = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)
+        return schema | {"required": ["credential"]} if direction == "response" else schema
 
 
 class RemoteSerializer(Section):
