@@ -25,7 +25,7 @@ from retinue.core.errors import Forbidden, Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import recovery, request_limit, tokens
+from retinue.platform import admission, recovery, tokens
 from retinue.platform.authentication import find_actor_by_token
 from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant, refuse_if_suspended
@@ -125,7 +125,7 @@ def authenticate(request: Request) -> bool:
         if Role.ADMIN in actor.roles:
             request.invited_by_operator = recovery.list_recently_invited()
     logs.add_context(tenant_id=tenant_id)
-    request_limit.count(request.tenant, "console")
+    admission.admit(request.tenant, "console")
     request.api = ApiClient(tenant_id, actor)
     return True
 

@@ -27,7 +27,7 @@ from retinue.gateway import requests, sessions, submitting, tools, waiting
 from retinue.gateway.replies import WAIT_TOOL, File, Reply
 from retinue.gateway.sessions import OutsideAgent
 from retinue.gateway.submitting import Request
-from retinue.platform import request_limit, tokens
+from retinue.platform import admission, tokens
 from retinue.platform.authentication import UNKNOWN_KEY, make_actor
 from retinue.platform.models import ApiKey, Tenant
 from retinue.runs.models import IN_PROGRESS, CallStatus
@@ -108,7 +108,7 @@ def _authenticate(tenant_id: str, token: str) -> OutsideAgent:
     found = hot_path.call_alone(tenant_id, "read_key", None, tokens.hash_token(token))
     if not (actor := make_actor(found)):
         raise AuthenticationFailed(UNKNOWN_KEY)
-    request_limit.count(hot_path.make_row(Tenant, found[2]))
+    admission.admit(hot_path.make_row(Tenant, found[2]))
     return OutsideAgent(hot_path.make_row(ApiKey, found[0]), actor)
 
 

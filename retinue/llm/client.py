@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from dataclasses import replace
 from operator import methodcaller
 
 import httpx2

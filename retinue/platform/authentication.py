@@ -18,7 +18,7 @@ from retinue.core.errors import Forbidden, Invalid
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import scope_of, scope_with_result, system_scope, tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import members, request_limit, tokens
+from retinue.platform import admission, members, tokens
 from retinue.platform.keys import AGENT_KEY_CREATORS
 from retinue.platform.models import ApiKey, Invite, Member, Tenant
 from retinue.platform.tenants import current_tenant, refuse_if_suspended
@@ -91,7 +91,7 @@ class KeyAuthentication(BaseAuthentication):
                 if not (is_result or AGENT_KEY in actor.roles):
                     refuse_if_suspended(tenant, with_reason=True)
                 if not getattr(request._request, "is_counted", False):
-                    request_limit.count(tenant, is_result=is_result)
+                    admission.admit(tenant, is_result=is_result)
                 return hot_path.make_row(ApiKey, found[0]), actor
         raise AuthenticationFailed(UNKNOWN_KEY)
 

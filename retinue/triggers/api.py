@@ -24,7 +24,7 @@ from retinue.core.errors import NotFound
 from retinue.core.models import LIVE
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import credentials, request_limit
+from retinue.platform import admission, credentials
 from retinue.platform.models import Credential, Tenant
 from retinue.triggers import events, services
 from retinue.triggers.models import EventStatus, Trigger, TriggerEvent
@@ -196,7 +196,7 @@ class SignatureAuthentication(BaseAuthentication):
             raise AuthenticationFailed("The trigger's credential cannot be decrypted.", "bad_signature") from None
         except BadSignature as error:
             raise AuthenticationFailed(str(error), "bad_signature") from None
-        request_limit.count(tenant, "triggers")
+        admission.admit(tenant, "triggers")
         return trigger, Actor(trigger.id, frozenset({SENDER}))
 
     def authenticate_header(self, request: Request) -> str:

@@ -16,7 +16,7 @@ from retinue.engine.scheduler import Scheduler
 from retinue.evals.running import advance_eval_runs
 from retinue.loop.driver import LoopDriver
 from retinue.notices.dispatcher import DeliveryDispatcher
-from retinue.platform import request_limit
+from retinue.platform import admission
 from retinue.runs.models import Run
 from retinue.tools import acceptance
 from tests.support.cast import Caller
@@ -288,7 +288,7 @@ def test_a_run_that_cannot_be_taken_does_not_block_its_lane(acme, asked, monkeyp
 
 def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatch):
     visitor = signed_in(acme, "admin")
-    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 45)
+    monkeypatch.setattr("retinue.platform.admission.now", lambda: 45)
     operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=3)
     stranger = Caller(acme.url, acme.founder.key[:-4] + "AAAA")
     assert {stranger.send("GET", "/me").status_code for _ in range(5)} == {401}
@@ -300,20 +300,20 @@ def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatc
     assert globex.founder.send("GET", "/me").status_code == 200
     assert visitor.open("/runs").status == 200
 
-    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 60)
+    monkeypatch.setattr("retinue.platform.admission.now", lambda: 60)
     assert acme.founder.get("/tenant")["max_requests_per_minute"] == 3
     assert acme.founder.refused("PATCH", "/tenant", max_requests_per_minute=9)["status"] == 400
 
 
 def test_requests_are_still_limited_while_redis_is_away(operator, acme, monkeypatch):
-    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 45)
+    monkeypatch.setattr("retinue.platform.admission.now", lambda: 45)
     monkeypatch.setattr("retinue.core.broker.try_redis", lambda use: None)
     operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=2)
     assert [acme.founder.send("GET", "/me").status_code for _ in range(3)] == [200, 200, 429]
 
 
 def test_a_wait_over_mcp_counts_once_and_customers_count_apart(operator, acme, asked, monkeypatch):
-    run, counted, count = acme.start(), [], request_limit.count
+    run, counted, count = acme.start(), [], admission.admit
     token = acme.integrator.post(f"{run.path}/stream-token")["token"]
 
     async def wait(client):
@@ -322,11 +322,13 @@ def test_a_wait_over_mcp_counts_once_and_customers_count_apart(operator, acme, a
         await client.call_tool("retinue_runs_get", {"id": run.id, "wait": 1})
         return list(counted)
 
-    monkeypatch.setattr(request_limit, "count", lambda tenant, *door: counted.append(tenant.id) or count(tenant, *door))
+    monkeypatch.setattr(
+        admission, "admit", lambda tenant, *door, **how: counted.append(tenant.id) or count(tenant, *door, **how)
+    )
     assert at_mcp(acme.founder, wait) == [acme.id]
 
     acme.founder.post(f"{run.path}/cancel")
-    monkeypatch.setattr(request_limit, "now", lambda: 45)
+    monkeypatch.setattr(admission, "now", lambda: 45)
     operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=1)
     streams = [acme.founder.send("GET", f"{run.path}/stream", params={"token": token}) for _ in range(2)]
     assert [stream.status_code for stream in streams] == [200, 429]

@@ -20,7 +20,7 @@ from retinue.engine import reports
 from retinue.gateway import claiming
 from retinue.gateway.api import serializers
 from retinue.gateway.api.calls import get_claim_key
-from retinue.platform import request_limit
+from retinue.platform import admission
 from retinue.platform.models import Tenant
 from retinue.runs.models import ToolCall
 from retinue.tools.models import Tool
@@ -94,7 +94,7 @@ class CallbackAuthentication(BaseAuthentication):
             tenant = Tenant.objects.filter(deleted_at=None).first()
             if tenant and (call := callbacks.find_call(token)):
                 logs.add_context(tenant_id=tenant.id)
-                request_limit.count(tenant, CALLBACK, is_result=True)
+                admission.admit(tenant, CALLBACK, is_result=True)
                 return call, Actor(str(call.tool_id), frozenset({CALLBACK}))
         raise NotFound("callback URL")
 

@@ -24,7 +24,7 @@ from retinue.core.telemetry import logs
 from retinue.notices.models import Format, SlackLink, Webhook
 from retinue.notices.slack import interactions, links, messages
 from retinue.notices.slack.client import SlackClient, read_secrets
-from retinue.platform import keys, request_limit
+from retinue.platform import admission, keys
 from retinue.platform.models import Tenant
 from retinue.triggers.events import parse_body
 from retinue.triggers.signatures import KINDS, BadSignature, Received
@@ -105,7 +105,7 @@ class SlackAuthentication(BaseAuthentication):
             if secrets := read_secrets(app):
                 with suppress(BadSignature):
                     KINDS["slack"].check(received, secrets.signing_secret, {})
-                    request_limit.count(tenant, "slack")
+                    admission.admit(tenant, "slack")
                     return SlackClient(app.url, secrets, tenant.networks), Actor(app.id, frozenset({SLACK}))
         raise AuthenticationFailed("Slack's signature is missing, wrong, or more than 5 minutes old.", "bad_signature")
 

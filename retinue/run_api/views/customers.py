@@ -25,7 +25,7 @@ from retinue.core.api.views import ApiView, post_action
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now, tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import request_limit
+from retinue.platform import admission
 from retinue.platform.authentication import find_actor_by_key
 from retinue.platform.tenants import current_tenant
 from retinue.run_api import access, conversations
@@ -65,7 +65,7 @@ class StreamTokenAuthentication(BaseAuthentication):
         if not (issuer and Role.INTEGRATOR in issuer.roles and time() < until and view.is_for(run_id)):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another stream.")
         logs.add_context(tenant_id=tenant_id)
-        request_limit.count(current_tenant(), "customers")
+        admission.admit(current_tenant(), "customers")
         return StreamToken(tenant_id, run_id, issuer, until), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:

@@ -645,9 +645,9 @@ export interface components {
         };
         /** @description How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent. */
         Auth: {
-            /** @description The id or name of the credential that holds the secret, which is the same for all. */
-            credential?: string;
-            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            /** @description The id or name of the credential that holds the secret. With an `oauth_app`, this is empty. */
+            credential: string;
+            /** @description The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected. */
             oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
@@ -662,9 +662,9 @@ export interface components {
         };
         /** @description How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent. */
         AuthRequest: {
-            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            /** @description The id or name of the credential that holds the secret. With an `oauth_app`, this is empty. */
             credential?: string;
-            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            /** @description The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected. */
             oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
@@ -5743,9 +5743,9 @@ export interface components {
          *     a user name, or `oauth2` to have Retinue fetch tokens.
          */
         SchemeAuth: {
-            /** @description The id or name of the credential that holds the secret, which is the same for all. */
-            credential?: string;
-            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            /** @description The id or name of the credential that holds the secret. With an `oauth_app`, this is empty. */
+            credential: string;
+            /** @description The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected. */
             oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;
@@ -5763,9 +5763,9 @@ export interface components {
          *     a user name, or `oauth2` to have Retinue fetch tokens.
          */
         SchemeAuthRequest: {
-            /** @description The id or name of the credential that holds the secret, which is the same for all. */
+            /** @description The id or name of the credential that holds the secret. With an `oauth_app`, this is empty. */
             credential?: string;
-            /** @description In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected. */
+            /** @description The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected. */
             oauth_app?: string;
             /** @description The header that carries the secret, such as `X-API-Key`. The default is `Authorization`. */
             header?: string;

@@ -1616,10 +1616,10 @@ class SchemeAuth(Model):
     a user name, or `oauth2` to have Retinue fetch tokens.
     """
 
-    credential: str | None = None
-    """The id or name of the credential that holds the secret, which is the same for all."""
+    credential: str
+    """The id or name of the credential that holds the secret. With an `oauth_app`, this is empty."""
     oauth_app: str | None = None
-    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
+    """The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: str | None = None
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: str | None = None
@@ -6744,10 +6744,10 @@ class Approval(Model):
 class Auth(Model):
     """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
-    credential: str | None = None
-    """The id or name of the credential that holds the secret, which is the same for all."""
+    credential: str
+    """The id or name of the credential that holds the secret. With an `oauth_app`, this is empty."""
     oauth_app: str | None = None
-    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
+    """The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: str | None = None
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: str | None = None

@@ -1147,9 +1147,9 @@ class SchemeAuthRequest(TypedDict):
     """
 
     credential: NotRequired[str]
-    """The id or name of the credential that holds the secret, which is the same for all."""
+    """The id or name of the credential that holds the secret. With an `oauth_app`, this is empty."""
     oauth_app: NotRequired[str]
-    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
+    """The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: NotRequired[str]
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: NotRequired[str]
@@ -1460,9 +1460,9 @@ class AuthRequest(TypedDict):
     """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
     credential: NotRequired[str]
-    """The id or name of the credential that holds the secret, which is the same for all."""
+    """The id or name of the credential that holds the secret. With an `oauth_app`, this is empty."""
     oauth_app: NotRequired[str]
-    """In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's `user`, and waits if that user has not connected."""
+    """The id or name of an OAuth app, to use in place of `credential`. Each call then has the token of its run's `user`, and waits if that user has not connected."""
     header: NotRequired[str]
     """The header that carries the secret, such as `X-API-Key`. The default is `Authorization`."""
     query: NotRequired[str]

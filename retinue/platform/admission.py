@@ -1,4 +1,7 @@
-"""Limits a tenant's requests per minute, counted in Redis. While Redis is unavailable, each process counts its own."""
+"""Admits a tenant's requests, unless the tenant is suspended or has reached its limit of requests for this minute.
+
+The requests are counted in Redis. While Redis is unavailable, each process counts its own.
+"""
 
 from collections import Counter
 from functools import lru_cache
@@ -10,8 +13,8 @@ from retinue.platform.models import Tenant
 from retinue.platform.tenants import refuse_if_suspended
 
 
-def count(tenant: Tenant, entry_point: str = "api", *, is_result: bool = False) -> None:
-    """Count a request, or raise Throttled. Authenticate first, or a stranger could use up a tenant's requests.
+def admit(tenant: Tenant, entry_point: str = "api", *, is_result: bool = False) -> None:
+    """Count a request, or raise Forbidden or Throttled. Authenticate first, or strangers could use up the limit.
 
     Each entry point has its own count, so that people can still use the console to revoke a key that floods the API.
     """
