@@ -1,6 +1,7 @@
 """Lets the operator invite a new admin to a tenant that is locked out."""
 
 from datetime import timedelta
+from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor, Role
@@ -30,5 +31,5 @@ def invite_admin(*, actor: Actor, email: str, reason: str | None = None) -> tupl
 
 def list_recently_invited() -> list[Member]:
     """Return the members whom the operator has invited lately, and who have not been removed."""
-    events = audit.query_events().filter(type=ADMIN_INVITED, created_at__gt=database_now() - SHOWN_FOR).values("data")
-    return list(Member.objects.filter(LIVE, pk__in=[event["data"]["member"] for event in events]).order_by("id"))
+    events: Any = audit.query_events().filter(type=ADMIN_INVITED, created_at__gt=database_now() - SHOWN_FOR)
+    return list(Member.objects.filter(LIVE, pk__in=[event.data["member"] for event in events]).order_by("id"))

@@ -34,7 +34,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if not is_operator_key(request.POST.get("key", "").strip()):
         return render(request, "operator/sign_in", 403, next=onward, error="This is not the operator's key.")
     throttle.forget(*attempt)
-    response, options = redirect(onward), get_cookie_options(request) | {"path": OPERATOR_HOME}
+    response, options = redirect(onward), get_cookie_options(request)
+    options["path"] = OPERATOR_HOME
     response.set_cookie(
         operator_sessions.COOKIE, operator_sessions.make_cookie(), operator_sessions.LIFETIME, **options
     )
