@@ -86,6 +86,7 @@ def _build_attempt(
     run, version, is_companion = context.run, call.version, bool(call.companion_of_id)
     effects, token = tool.effects_of(version), callbacks.make_token(call) if callbacks.has_callback(call) else ""
     login.add_secret(token)
+    login.note_call_time(call.created_at)
     overseen_ids = frozenset.intersection(*(frozenset(agent.oversees) for agent in context.agents))
     dispatch = Dispatch(
         version=version,

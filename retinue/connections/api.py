@@ -98,8 +98,8 @@ class OAuthAppSerializer(ResourceSerializer):
     disconnect_users = serializers.BooleanField(
         required=False,
         write_only=True,
-        help_text="A new `token_url`, `client_id` or origin deletes every user's tokens, so while users are connected "
-        "it needs this to be true. With a new `scope`, true asks every user to connect again.",
+        help_text="A new `token_url`, `client_id`, origin or scope deletes every user's tokens, so while users are "
+        "connected it needs this to be true. The users are then asked to connect again.",
     )
     redirect_uri = serializers.SerializerMethodField(help_text="The redirect URI to register with the system.")
 

@@ -16,7 +16,7 @@ from django.utils.crypto import constant_time_compare
 
 from retinue.connections import links, services
 from retinue.connections.models import Connection, OAuthApp
-from retinue.connections.token_requests import Issued, NoTokens, TokenEndpoint, read_error_code
+from retinue.connections.token_requests import Issued, TokenEndpoint, TokenRequestFailed, read_error_code
 from retinue.core import encryption
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.addresses import get_origin, parse_url
@@ -122,7 +122,7 @@ def accept_confirmation(confirmation: str, user: str) -> tuple[TokenEndpoint, Vi
 def exchange(endpoint: TokenEndpoint, visit: Visit) -> Issued:
     try:
         return endpoint.exchange(visit.code, visit.verifier, visit.redirect_uri)
-    except NoTokens as error:
+    except TokenRequestFailed as error:
         raise _make_provider_error(endpoint.app, error) from None
 
 
@@ -165,11 +165,11 @@ def _read_tenant_name() -> str:
 def _load_endpoint(app: OAuthApp) -> TokenEndpoint:
     try:
         return TokenEndpoint.load(app)
-    except NoTokens as error:
+    except TokenRequestFailed as error:
         raise _make_provider_error(app, error) from None
 
 
-def _make_provider_error(app: OAuthApp, error: NoTokens) -> Conflict:
+def _make_provider_error(app: OAuthApp, error: TokenRequestFailed) -> Conflict:
     return Conflict("provider_failed", f"{app.name} gave no token: {error} Open the link again.")
 
 

@@ -24,7 +24,9 @@ def update_app(app: OAuthApp, *, actor: Actor, disconnect_users: bool = False, *
     changed = audit.find_differences(app, changes).keys()
     # If the tokens followed such a change, an admin could have them sent to a server of their own.
     is_redirected = changed & {"token_url", "client_id"} or set(changes.get("origins", ())) - set(app.origins)
-    if is_redirected or (disconnect_users and "scope" in changed):
+    # Tokens that lack the new scope would fail every call that needs it, and nothing would ask for new ones.
+    is_widened = set((changes.get("scope") or "").split()) - set((app.scope or "").split())
+    if is_redirected or is_widened or (disconnect_users and "scope" in changed):
         _disconnect_everyone(app, actor, is_agreed=disconnect_users)
     audit.save_changes("oauth_app", app, changes, actor=actor)
 
@@ -67,8 +69,8 @@ def _disconnect_everyone(app: OAuthApp, actor: Actor, *, is_agreed: bool) -> Non
     if connected and not is_agreed:
         raise Conflict(
             "users_connected",
-            f"A new `token_url`, `client_id` or origin would disconnect the app's users ({len(connected):,}), because "
-            "their tokens go only where they agreed to. To go ahead, also set `disconnect_users` to true.",
+            f"A new `token_url`, `client_id`, origin or scope would disconnect the app's users ({len(connected):,}), "
+            "because they have not agreed to it. To go ahead, also set `disconnect_users` to true.",
         )
     for connection in connected:
         services.disconnect(connection, "app_changed", actor=actor)

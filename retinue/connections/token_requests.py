@@ -32,7 +32,7 @@ class Issued:
     expires_in: int | None = None
 
 
-class NoTokens(Exception):
+class TokenRequestFailed(Exception):
     """The token endpoint gave no tokens. The message holds nothing that could be a secret."""
 
     def __init__(self, reason: str, *, is_transient: bool = False, is_revoked: bool = False) -> None:
@@ -42,7 +42,7 @@ class NoTokens(Exception):
 
 @dataclass(frozen=True)
 class TokenEndpoint:
-    """All that a request needs, so that none holds a transaction. Its methods raise NoTokens."""
+    """All that a request needs, so that none holds a transaction. Its methods raise TokenRequestFailed."""
 
     app: OAuthApp
     secret: str | None = field(repr=False)
@@ -53,7 +53,7 @@ class TokenEndpoint:
         try:
             secret = credentials.reveal(app.credential, app.token_url) if app.credential else None
         except credentials.CredentialUnusable as error:
-            raise NoTokens(f"the app's secret cannot be used. {error}") from None
+            raise TokenRequestFailed(f"the app's secret cannot be used. {error}") from None
         return cls(app, secret, current_tenant().networks)
 
     def exchange(self, code: str, verifier: str, redirect_uri: str) -> Issued:
@@ -85,9 +85,9 @@ class TokenEndpoint:
                 )
                 return _read_tokens(request(client))
         except outbound.AddressRefused as error:
-            raise NoTokens(str(error)) from None
+            raise TokenRequestFailed(str(error)) from None
         except httpx2.RequestError as error:
-            raise NoTokens(f"it could not be reached ({type(error).__name__}).", is_transient=True) from None
+            raise TokenRequestFailed(f"it could not be reached ({type(error).__name__}).", is_transient=True) from None
         except (AuthlibBaseError, httpx2.HTTPStatusError, ValueError, TypeError, OverflowError) as error:
             raise _classify(error, replies[-1].status_code if replies else 0) from None
 
@@ -109,11 +109,11 @@ def _as_token(value: Any) -> str | None:
     return value if isinstance(value, str) and re.fullmatch(TOKEN_PATTERN, value) else None
 
 
-def _classify(error: Exception, status: int) -> NoTokens:
+def _classify(error: Exception, status: int) -> TokenRequestFailed:
     code, description = (error.error, error.description) if isinstance(error, AuthlibBaseError) else (None, None)
     reason = f"it answered HTTP {status}, with {read_error_code(code) if code else 'no usable `access_token`'}."
     if status >= 500 or status in (408, 429) or code in _MEANS_LATER:
-        return NoTokens(reason, is_transient=True)
+        return TokenRequestFailed(reason, is_transient=True)
     # A wrong client secret is the app's fault, and must not cost every user their connection.
     is_revoked = code != "invalid_client" and bool(_MEANS_REVOKED.search(f"{code} {description}"))
-    return NoTokens(reason, is_revoked=is_revoked)
+    return TokenRequestFailed(reason, is_revoked=is_revoked)

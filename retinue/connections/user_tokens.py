@@ -6,14 +6,14 @@ lease refreshes, and the others wait for the tokens that it stores. Neither hold
 
 import time
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import Error as DatabaseError
 
 from retinue.connections import oauth_apps, services, token_requests
 from retinue.connections.models import Connection, OAuthApp
 from retinue.connections.services import Tokens
-from retinue.connections.token_requests import Issued, NoTokens, TokenEndpoint
+from retinue.connections.token_requests import Issued, TokenEndpoint, TokenRequestFailed
 from retinue.core.models import one_or_none
 from retinue.core.outages import OUTAGE_PAUSE_SECONDS, is_outage
 from retinue.core.scope import database_now, tenant_scope
@@ -53,6 +53,8 @@ class UserToken:
     url: str
     connection: Connection | None = None  # As last read. None if the user has not connected.
     secrets: set[str] = field(default_factory=set, repr=False)  # Every token seen so far, for redaction.
+    asked_at: datetime | None = None  # When the call was made.
+    _has_refresh_token: bool = False
     _access: str | None = field(default=None, repr=False)
     _is_due: bool = False
     _is_refused: bool = False
@@ -64,28 +66,33 @@ class UserToken:
                 f"The user's tokens for {self.app.name} cannot be decrypted. Delete the connection, or have the "
                 "operator add the earlier key to RETINUE_OLD_SECRET_KEYS."
             )
-        self.connection, self._access = connection, tokens.access
+        self.connection, self._access, self._has_refresh_token = connection, tokens.access, bool(tokens.refresh)
         self.secrets |= set(filter(None, [tokens.access, tokens.refresh, tokens.previous]))
         self._is_due = not tokens.access or bool(connection.refresh_at and connection.refresh_at <= database_now())
         return tokens
 
     def get(self) -> str:
-        """Return the access token. Open no transaction. Raises NotConnected or NoTokens."""
+        """Return the access token. Open no transaction. Raises NotConnected or TokenRequestFailed."""
         if self.connection is None:
             raise NotConnected
         if self._is_refused or (self._is_due and not self._is_new):
             try:
                 self._renew(self.connection)
             except DatabaseError:
-                raise NoTokens("the user's connection could not be read or saved.", is_transient=True) from None
+                raise TokenRequestFailed(
+                    "the user's connection could not be read or saved.", is_transient=True
+                ) from None
             except CredentialUnusable as error:
-                raise NoTokens(str(error)) from None
+                raise TokenRequestFailed(str(error)) from None
             self._is_refused = False
         return str(self._access)
 
     def note_refusal(self) -> bool:
         """Take note of a 401, and say whether to try again. A token that was only just issued is not the cause."""
-        self._is_refused = not self._is_new
+        connected_at = self.connection and self.connection.connected_at
+        # Otherwise a call that always gets a 401, as for a missing scope, would ask its user to connect for ever.
+        is_for_this_call = bool(connected_at and self.asked_at and connected_at > self.asked_at)
+        self._is_refused = not (self._is_new or (is_for_this_call and not self._has_refresh_token))
         return self._is_refused
 
     def _renew(self, stale: Connection) -> None:
@@ -100,7 +107,7 @@ class UserToken:
             if turn:
                 return None
             time.sleep(POLL_SECONDS)
-        raise NoTokens("another refresh of the user's token has not finished.", is_transient=True)
+        raise TokenRequestFailed("another refresh of the user's token has not finished.", is_transient=True)
 
     def _take_turn(self, stale: Connection) -> "_Refresh | bool":
         """Read the connection again. Return the refresh to make under its lease, or else whether waiting is over."""
@@ -128,24 +135,24 @@ class UserToken:
         return _Refresh(row, tokens, endpoint, still_works)
 
     def _refresh(self, refresh: "_Refresh") -> None:
-        outcome: Issued | NoTokens
+        outcome: Issued | TokenRequestFailed
         give_up_at = time.monotonic() + LEASE.total_seconds()
         try:
             outcome = refresh.endpoint.refresh(str(refresh.tokens.refresh))
-        except NoTokens as error:
+        except TokenRequestFailed as error:
             outcome = error
         while not self._try_to_record(refresh, outcome, give_up_at):  # The old refresh token may be spent.
             time.sleep(OUTAGE_PAUSE_SECONDS)
         if self.connection is None:
             raise NotConnected
-        if isinstance(outcome, NoTokens) and not self._is_new:
+        if isinstance(outcome, TokenRequestFailed) and not self._is_new:
             if not refresh.still_works:
                 raise outcome
             self._is_due = False
         elif not self._access:
-            raise NoTokens("the user's tokens were replaced meanwhile.", is_transient=True)
+            raise TokenRequestFailed("the user's tokens were replaced meanwhile.", is_transient=True)
 
-    def _try_to_record(self, refresh: "_Refresh", outcome: Issued | NoTokens, give_up_at: float) -> bool:
+    def _try_to_record(self, refresh: "_Refresh", outcome: Issued | TokenRequestFailed, give_up_at: float) -> bool:
         leased = refresh.connection
         try:
             with tenant_scope(leased.tenant_id):
@@ -171,7 +178,7 @@ class _Refresh:
     endpoint: TokenEndpoint
     still_works: bool  # The old access token will do if the refresh fails.
 
-    def record(self, row: Connection, outcome: Issued | NoTokens) -> None:
+    def record(self, row: Connection, outcome: Issued | TokenRequestFailed) -> None:
         if isinstance(outcome, Issued):
             services.store_tokens(row, outcome, replacing=self.tokens)
             services.record_event(row, "refreshed")

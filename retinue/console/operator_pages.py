@@ -79,7 +79,7 @@ OPERATOR_ACTIONS = {
         intro="A tenant that follows no template only gets an offer, which its admin can accept.",
     ),
     "tenants.detach_template": Action(
-        "Take off its template",
+        "Detach from its template",
         "The tenant no longer follows a template.",
         "The tenant keeps its configuration. To follow a template again, its admin must accept an offer.",
         is_destructive=True,
@@ -134,7 +134,12 @@ OPERATOR_ACTIONS = {
     ),
     "operator_model_providers.create": Action("Add a provider", "Added.", main_fields="name kind secret base_url"),
     "operator_model_providers.update": Action("Edit", main_fields="name secret base_url"),
-    "operator_model_providers.delete": Action("Delete", "Deleted.", "This cannot be undone.", is_destructive=True),
+    "operator_model_providers.delete": Action(
+        "Delete",
+        "Deleted.",
+        "First edit each tenant that has this provider, and take the provider away.",
+        is_destructive=True,
+    ),
     "operator_model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
 }
 

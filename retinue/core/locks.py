@@ -33,9 +33,9 @@ def lock_timeout() -> Iterator[None]:
         raise
 
 
-def lock_name(name: str) -> None:
-    """Take an exclusive lock on a name until the transaction ends. Use this for something that has no row."""
-    postgres.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+def lock_name(name: str, *, shared: bool = False) -> None:
+    """Lock a name until the transaction ends. Use this for something that has no row."""
+    postgres.execute(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(hashtextextended(%s, 0))", [name])
 
 
 def try_lock_name(name: str) -> bool:

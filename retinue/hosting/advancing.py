@@ -124,8 +124,8 @@ def _move(following: Following, rollout: TemplateRollout, version: TemplateVersi
         return outcome if rollout.taken_back_at else outcome | {"from_version": earlier}
     about = {"from_version": earlier, "version": version.version, "rollout": rollout.id, "reason": failure.reason}
     audit.record("template.failed", upgrading.describe(following) | about, actor=OPERATOR)
-    return _describe(UpgradeStatus.FAILED, failure.code, failure.detail)
+    return _describe(UpgradeStatus.FAILED, failure.code, failure.detail) | {"reason": failure.reason}
 
 
 def _describe(status: UpgradeStatus, code: str | None = None, detail: str | None = None) -> dict[str, Any]:
-    return {"status": status, "code": code, "detail": detail}
+    return {"status": status, "code": code, "detail": detail, "reason": detail}

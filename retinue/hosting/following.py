@@ -36,7 +36,7 @@ def set_up_tenant(
     _check_variables(found, variables)
     with tenant_scope(tenant.id), bulk.large_change():
         following = _create(found, FollowingStatus.FOLLOWING, variables)
-        _store_credentials(following, credentials)
+        _store_credentials(credentials)
         try:
             upgrading.upgrade(following, version)
         except CannotApply as error:  # A new tenant has no content to keep from the operator.
@@ -72,11 +72,11 @@ def change(
             audit.record("template.offered", upgrading.describe(following), actor=OPERATOR)
         if credentials and not version:
             raise Invalid("credentials", "Until a tenant follows the template, only its admin can add credentials.")
-        _store_credentials(following, credentials)
+        _store_credentials(credentials)
         if (merged := following.variables | dict(variables)) != following.variables:
             following.update(variables=merged)
             if version:
-                _apply_variables(following, version, renewed=list(credentials))
+                _apply_variables(following, version)
 
 
 def detach(tenant: Tenant) -> None:
@@ -113,21 +113,15 @@ def follow(*, actor: Actor, dry_run: bool) -> list[dict[str, str]]:
     return list(comparing.find_differences(done.before, done.after))
 
 
-def _apply_variables(following: Following, version: TemplateVersion, *, renewed: list[str]) -> None:
-    """Apply the tenant's version again. A credential whose secret was just given may gain a new URL's origin."""
+def _apply_variables(following: Following, version: TemplateVersion) -> None:
+    """Apply the tenant's version again, with its new variables."""
     tenant = Tenant.objects.get()
     if tenant.suspended_at or tenant.awaits_release:
         raise Conflict("paused", "A template does not change a tenant that is suspended or held.")
-    rows = Credential.objects.filter(LIVE, name__in=renewed)
-    earlier = dict(rows.values_list("id", "origins"))
-    rows.update(origins=[])
     try:
         upgrading.upgrade(following, version)
     except CannotApply as error:
-        advice = " For a URL with a new origin, give its credential again." if ".credential:" in error.detail else ""
-        raise Conflict(error.code, error.detail + advice) from None
-    for row in rows:
-        row.update(origins=list(dict.fromkeys([*earlier[row.id], *row.origins])))
+        raise Conflict(error.code, error.detail) from None
 
 
 def _create(template: Template, status: FollowingStatus, variables: Mapping[str, str]) -> Following:
@@ -142,15 +136,14 @@ def _check_variables(template: Template, variables: Mapping[str, str]) -> None:
         raise Invalid("variables", f"The template does not use `{min(unknown)[:100]}`. {hint}", code="unknown")
 
 
-def _store_credentials(following: Following, secrets: Mapping[str, str]) -> None:
+def _store_credentials(secrets: Mapping[str, str]) -> None:
     for name, value in secrets.items():
-        if (stored := Credential.objects.filter(LIVE, name=name).first()) is None:
-            created = stored_credentials.create_credential(actor=OPERATOR, name=name, value=value)
-            following.update(given_credentials=[*following.given_credentials, created.id])
-        elif stored.id in following.given_credentials:
+        if (stored := Credential.objects.filter(LIVE, name=name).select_for_update(no_key=True).first()) is None:
+            stored_credentials.create_credential(actor=OPERATOR, name=name, value=value)
+        elif stored.is_from_operator:
             stored_credentials.update_credential(stored, actor=OPERATOR, value=value)
         else:
-            raise Invalid("credentials", f"The tenant has its own credential named {name}.", code="unique")
+            raise Invalid("credentials", f"The tenant has its own value for the credential {name}.", code="unique")
 
 
 def _lock() -> Following:

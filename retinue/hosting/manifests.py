@@ -23,6 +23,7 @@ from retinue.platform import credentials
 from retinue.platform.models import ModelProvider, Tenant
 
 VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]{0,63}"
+DISCONNECT = "disconnect_users"  # An OAuth app's key that is not stored, and so is missing from an export.
 
 _VARIABLE = re.compile(rf"\$\{{\{{ *({VARIABLE_NAME}) *\}}\}}")
 # A key named `credential` inside one of these is the author's own data.
@@ -46,6 +47,9 @@ def check(manifest: str) -> dict[str, Any]:
         with _trial_tenant(needed, providers), bulk.large_change():
             applying.apply(sections, actor=OPERATOR, dry_run=False, prune=False)
             export = exporting.export()
+        disconnecting = {one.name for one in sections.get("oauth_apps", ()) if one.given.get(DISCONNECT) is True}
+        for app in export.get("oauth_apps", ()):
+            app |= {DISCONNECT: True} if app["name"] in disconnecting else {}
         given, stored = (" ".join(list_texts(side)) for side in (filled, export))
         for name, text in stand_ins.items():
             if stored.count(text) < given.count(text):

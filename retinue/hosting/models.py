@@ -49,7 +49,6 @@ class Following(Timestamped):
     status = models.TextField(choices=FollowingStatus)
     version = models.PositiveIntegerField(null=True)  # None until the template has been applied.
     variables = models.JSONField(default=dict)
-    given_credentials = ArrayField(models.TextField(), default=list)  # The ids of those that the operator stored.
     applied = JSONTextField(default=dict)  # The version's export, with this tenant's variables.
     deviations = JSONTextField(default=dict)  # See `merge/plans.py`.
     resource_ids = JSONTextField(default=dict)  # The id of each of the template's resources, to notice a renaming.
@@ -95,6 +94,7 @@ class TemplateUpgrade(Timestamped):
     from_version = models.PositiveIntegerField(null=True)
     code = models.TextField(null=True)
     detail = models.TextField(null=True)  # The operator reads this, so it must hold none of the tenant's content.
+    reason = models.TextField(null=True)  # The whole reason for a failure, which only the tenant reads.
     queued_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from retinue.core import postgres
+from retinue.core import locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import NO_TENANT
@@ -45,7 +45,7 @@ def delete_template(template: Template, *, actor: Actor) -> None:
 
 def lock(template: Template, *, shared: bool = False, even_if_deleted: bool = False) -> None:
     """Lock and reload a template. Tenants join under a shared lock, so that a rollout that ends misses none of them."""
-    postgres.execute(f"SELECT pg_advisory_xact_lock{'_shared' * shared}(hashtextextended(%s, 0))", [template.id])
+    locks.lock_name(template.id, shared=shared)
     template.refresh_from_db()
     if template.archived_at and not even_if_deleted:
         raise Conflict("archived", "This template was deleted.")

@@ -12,19 +12,21 @@ from retinue.agents.models import Agent, PlainRule
 from retinue.agents.plain_rules import readings
 from retinue.agents.plain_rules import services as plain_rules
 from retinue.audit import services as audit
+from retinue.connections.models import OAuthApp
 from retinue.core import bulk, deferred
 from retinue.core.actors import OPERATOR
 from retinue.core.errors import DomainError, Invalid, Throttled
 from retinue.core.models import LIVE
 from retinue.hosting import manifests, removing
 from retinue.hosting.errors import CannotApply, Refused
+from retinue.hosting.merge.bypasses import refuse_bypasses
 from retinue.hosting.merge.plans import Key, get_place, make_plan
 from retinue.hosting.merge.trees import list_texts
 from retinue.hosting.models import Following, TemplateVersion
 from retinue.manifest import applying, exporting
 from retinue.manifest.applying import Applied, Entry
 from retinue.manifest.exporting import Export
-from retinue.manifest.kinds import AGENTS, KINDS, RULES, TOOLS
+from retinue.manifest.kinds import AGENTS, KINDS, OAUTH_APPS, RULES, TOOLS
 from retinue.platform.models import Credential, ModelProvider
 from retinue.triggers.models import Trigger
 
@@ -32,6 +34,7 @@ _KINDS = {kind.section: kind for kind in KINDS}
 _HINTS = {
     "in_use": "The tenant's own configuration depends on something that this version changes.",
     "does_not_exist": "This refers to a resource that the tenant has deleted or renamed.",
+    "users_connected": "The tenant's users would have to connect again. Add `disconnect_users: true` to the app.",
     "unique": "The tenant has a resource of its own with such a name.",
     "invalid": "This value does not fit the tenant's variables, credentials' origins, networks or own changes.",
 }
@@ -65,21 +68,27 @@ def describe(following: Following) -> dict[str, Any]:
 
 def _upgrade_once(following: Following, version: TemplateVersion) -> Upgraded:
     new, credential_names, provider_names = manifests.render(version, following.variables)
+    disconnecting = {app["name"] for app in new.get(OAUTH_APPS.section, ()) if app.pop(manifests.DISCONNECT, False)}
     named = {(section, one["name"]) for side in (following.applied, new) for section in side for one in side[section]}
     named |= {(section, name) for section, names in following.deviations.items() for name in names}
     rows = applying.lock_rows(named)
     before, adopts = exporting.export(), following.version is None
     renamed = _find_renamed(following, rows)
     plan = make_plan(following.applied, following.deviations, before, new, renamed=renamed, adopts=adopts)
+    refuse_bypasses(plan, _find_paused())
     writes = plan.list_writes()
     entries = [Entry(kind, key[1], writes[key]) for kind in KINDS for key in writes if key[0] == kind.section]
+    for entry in entries:
+        if entry.kind is OAUTH_APPS and entry.name in disconnecting:
+            entry.given[manifests.DISCONNECT] = True
     used = set(list_texts(list(writes.values())))
     _require(Credential, used.intersection(credential_names), "credentials")
     _require(ModelProvider, used.intersection(provider_names), "model_providers")
     applied = Applied()
     with (
         _hiding_content(named, new),
-        _guarding_credentials(following, used.intersection(credential_names)),
+        _guarding_credentials(used.intersection(credential_names)),
+        _guarding_oauth_apps(),
         _guarding_rules(writes, rows),
         deferred.checks_at_end(),
     ):
@@ -106,6 +115,11 @@ def _find_renamed(following: Following, rows: dict[Key, str]) -> set[Key]:
     return {key for key, row_id in moved.items() if _KINDS[key[0]].find_rows().filter(pk=row_id).exists()}
 
 
+def _find_paused() -> set[Key]:
+    paused = {kind: kind.find_rows().exclude(paused_at=None) for kind in (TOOLS, AGENTS)}
+    return {(kind.section, name) for kind, rows in paused.items() for name in rows.values_list("name", flat=True)}
+
+
 def _require(model: Any, names: set[str], field: str) -> None:
     if missing := sorted(names - {*model.objects.filter(LIVE, name__in=names).values_list("name", flat=True)}):
         raise CannotApply(f"missing_{field[:-1]}", f"The tenant's `{field}` lack {', '.join(missing)}.")
@@ -128,17 +142,34 @@ def _hiding_content(named: set[Key], new: Export) -> Iterator[None]:
 
 
 @contextmanager
-def _guarding_credentials(following: Following, names: set[str]) -> Iterator[None]:
+def _guarding_credentials(names: set[str]) -> Iterator[None]:
     """A credential's first use sets its origins. A template must not choose where a tenant's own secret is sent."""
-    unbound = Credential.objects.filter(LIVE, name__in=names, origins=[])
+    unbound = Credential.objects.filter(LIVE, name__in=names, origins=[]).select_for_update(no_key=True)
     signing = Trigger.objects.filter(LIVE).values_list("verify__credential", flat=True)
-    guarded = [one.id for one in unbound if one.id not in following.given_credentials or one.id in signing]
+    guarded = [one.id for one in unbound if not one.is_from_operator or one.id in signing]
     yield
     if bound := Credential.objects.filter(pk__in=guarded).exclude(origins=[]).first():
         raise CannotApply(
             "credential_without_origins",
             f"The tenant's credential {bound.name} has no `origins`. An admin must add {', '.join(bound.origins)}.",
         )
+
+
+@contextmanager
+def _guarding_oauth_apps() -> Iterator[None]:
+    """Users trust the tenant's own client, so a template must not choose where the tokens of that client are sent."""
+    apps = OAuthApp.objects.filter(LIVE, credential__is_from_operator=False).select_related("credential")
+    earlier = {(app.id, app.credential_id): app.origins for app in apps.all()}
+    yield
+    for app in apps:
+        allowed = {*earlier.get((app.id, app.credential_id), ()), *app.credential.origins}
+        if added := sorted(set(app.origins) - allowed):
+            raise CannotApply(
+                "credential_without_origins",
+                f"oauth_apps[{app.name}]: This app uses the tenant's own client secret, so the tenant must agree to "
+                "its origins.",
+                f"To agree, add {', '.join(added)} to the `origins` of the credential {app.credential.name}.",
+            )
 
 
 @contextmanager

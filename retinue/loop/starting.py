@@ -181,7 +181,7 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
             raise Conflict("other_conversation", "This thread has a different agent or `context`. Use a new `thread`.")
         # An outside event must not act in a user's accounts only because it names their thread.
         run.user = run.user or (None if actor.trigger_id else last.user)
-        if last.user and run.user != last.user:
+        if run.user != last.user and (last.user or last.status not in ENDED):  # A live run cannot gain a user.
             raise Conflict("other_conversation", "This thread has a different `user`. Use a new `thread`.")
         run.involved = sorted({*run.involved, *last.involved})
         if last.status in ENDED:

@@ -6,7 +6,7 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core import encryption
-from retinue.core.actors import Actor
+from retinue.core.actors import OPERATOR, Actor
 from retinue.core.addresses import get_origin, parse_url
 from retinue.core.errors import Invalid
 from retinue.core.ids import new_id
@@ -21,7 +21,8 @@ class CredentialUnusable(Exception):
 def create_credential(*, actor: Actor, value: str, **fields: Any) -> Credential:
     credential_id = new_id("cred")
     ciphertext = encryption.encrypt(value, owner_id=credential_id)
-    return audit.create("credential", Credential(id=credential_id, ciphertext=ciphertext, **fields), actor=actor)
+    credential = Credential(id=credential_id, ciphertext=ciphertext, is_from_operator=actor == OPERATOR, **fields)
+    return audit.create("credential", credential, actor=actor)
 
 
 def update_credential(credential: Credential, *, actor: Actor, value: str | None = None, **changes: Any) -> None:
@@ -31,7 +32,9 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
         raise Invalid("value", "To change the origins, give the value again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
     if value is not None:
-        credential.update(ciphertext=encryption.encrypt(value, owner_id=credential.id))
+        credential.update(
+            ciphertext=encryption.encrypt(value, owner_id=credential.id), is_from_operator=actor == OPERATOR
+        )
         audit.record("credential.replaced", {"credential": credential.id}, actor=actor)
 
 
@@ -43,8 +46,11 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
     """Return the referenced credential if it may be sent to `urls`, or raise Invalid. First use sets its origins."""
     credential = find(Credential, reference, field=field)
     credential.lock()
-    if not credential.origins:
-        audit.save_changes("credential", credential, {"origins": _list_origins(urls)}, actor=actor)
+    # The operator knows a value that it gave, so its template may send that value to a further origin.
+    if not credential.origins or (credential.is_from_operator and actor == OPERATOR):
+        audit.save_changes(
+            "credential", credential, {"origins": _list_origins([*credential.origins, *urls])}, actor=actor
+        )
     if origin := find_forbidden_origin(credential, *urls):
         raise Invalid(
             field,

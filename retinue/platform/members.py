@@ -72,6 +72,10 @@ def invite(member: Member, *, actor: Actor) -> str:
     # Otherwise an admin could get a key in another person's name, or a wider key in their own.
     if Member.objects.filter(HAS_JOINED, pk=member.pk).exists():
         raise Conflict("already_joined", "This person has already joined. To start over, remove and add them again.")
+    return issue_invite(member, actor=actor)
+
+
+def issue_invite(member: Member, *, actor: Actor) -> str:
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
     expires_at = database_now() + INVITE_LIFETIME

@@ -185,6 +185,7 @@ class Credential(Resource):
     name = models.TextField()
     ciphertext = models.TextField()
     origins = ArrayField(models.TextField(), default=list)
+    is_from_operator = models.BooleanField(default=False)  # The operator gave the current value.
 
     class Meta:
         constraints = [make_name_constraint("A credential", name="one_credential_a_name")]

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from retinue.audit import services as audit
-from retinue.core import locks, postgres
+from retinue.core import locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE, NO_TENANT, find, resolve_references
@@ -58,7 +58,7 @@ def give_providers(tenant_id: str, references: Collection[str], *, actor: Actor)
     """Let the tenant use these providers of the operator's, by name or id, and take the operator's others away."""
     with tenant_scope(NO_TENANT):
         # The lock is shared, so that many tenants can be created at once.
-        postgres.execute("SELECT pg_advisory_xact_lock_shared(hashtextextended(%s, 0))", [_LOCK])
+        locks.lock_name(_LOCK, shared=True)
         wanted = {one.id: one for one in (find(OperatorProvider, name, field="model_providers") for name in references)}
     with tenant_scope(tenant_id):
         locks.lock_name(f"{_LOCK} of {tenant_id}")

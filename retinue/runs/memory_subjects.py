@@ -1,4 +1,4 @@
-"""Decides whom a run's memories are about, from the run's `context` and origin. A model can set neither."""
+"""Decides whom a run's memories are about, from the run's `context`, `user` and origin. A model can set none."""
 
 from typing import Any
 
@@ -43,7 +43,7 @@ def compute_scope(run: Run) -> str:
     """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
     # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
     if _is_filled_in(run.context):
-        return f"context:{jsontext.compute_digest(run.context)}"
+        return f"context:{jsontext.compute_digest([run.context, run.user] if run.user else run.context)}"
     # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
     starts = Run.objects.only("origin_id", "schedule_id")
     root = starts.get(pk=run.root_id) if run.root_id else run

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import Any
 from urllib.parse import quote_plus
@@ -13,7 +14,7 @@ import httpx2
 from retinue.connections import oauth_apps, user_tokens
 from retinue.connections.models import OAuthApp
 from retinue.connections.services import record_event
-from retinue.connections.token_requests import NoTokens
+from retinue.connections.token_requests import TOKEN_PATTERN, TokenRequestFailed
 from retinue.connections.user_tokens import NotConnected, UserToken
 from retinue.core import hot_path, jsontext, outbound, token_cache
 from retinue.core.actors import Actor
@@ -37,11 +38,11 @@ class NoToken(Exception):
         self.is_transient = is_transient
 
 
-class NoUserToken(NoToken):
+class UserTokenUnavailable(NoToken):
     """One user's token is missing, which says nothing about the tool's health."""
 
 
-class NoAccount(NoUserToken):
+class AccountNotConnected(UserTokenUnavailable):
     def __init__(self, app: OAuthApp) -> None:
         super().__init__(f"the user has to connect their {app.name} account.")
 
@@ -108,6 +109,10 @@ class Login:
 
     def find_unconnected_app(self) -> OAuthApp | None:
         return next((token.app for _, token in self._accounts if not token.connection), None)
+
+    def note_call_time(self, asked_at: datetime) -> None:
+        for _, token in self._accounts:
+            token.asked_at = asked_at
 
     def add_secret(self, secret: str) -> None:
         """Redact this from replies too."""
@@ -196,7 +201,7 @@ class Login:
         with suppress(ValueError, TypeError):
             reply = dict(jsontext.loads(response.content))
         token = reply.get("access_token")
-        if not (response.is_success and isinstance(token, str) and re.fullmatch(r"[!-~]{1,16000}", token)):
+        if not (response.is_success and isinstance(token, str) and re.fullmatch(TOKEN_PATTERN, token)):
             problem = self.redact(str(reply.get("error", "no `access_token`")))[:100]
             is_transient = response.is_server_error or response.status_code == 429
             raise NoToken(f"it answered HTTP {response.status_code}, with {problem}.", is_transient=is_transient)
@@ -218,9 +223,9 @@ def _get_user_token(token: UserToken) -> str:
     try:
         return token.get()
     except NotConnected:
-        raise NoAccount(token.app) from None
-    except NoTokens as error:
-        raise NoUserToken(str(error), is_transient=error.is_transient) from None
+        raise AccountNotConnected(token.app) from None
+    except TokenRequestFailed as error:
+        raise UserTokenUnavailable(str(error), is_transient=error.is_transient) from None
 
 
 def _encode_basic(username: str, password: str) -> str:

@@ -12,7 +12,7 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.core.signing import RequestSigner
 from retinue.gate.effects import Effects
-from retinue.tools.auth import Login, NoAccount, NoToken, NoUserToken
+from retinue.tools.auth import AccountNotConnected, Login, NoToken, UserTokenUnavailable
 from retinue.tools.kept_sessions import KeptSessions
 from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import ResponseFilter
@@ -129,9 +129,9 @@ def classify_status(status: int) -> Result:
 
 
 def classify_error(error: httpx2.HTTPError | NoToken, dispatch: Dispatch) -> Result:
-    if isinstance(error, NoAccount):
+    if isinstance(error, AccountNotConnected):
         return Result(Delivery.NOT_SENT, f"Not sent. {error}", lacks_account=True)
-    if isinstance(error, NoUserToken):
+    if isinstance(error, UserTokenUnavailable):
         return Result(Delivery.NOT_SENT, f"Not sent. {error}", is_busy=error.is_transient)
     if isinstance(error, NoToken):
         return Result(Delivery.NOT_SENT, f"Not sent. {error}", is_tool_down=error.is_transient)

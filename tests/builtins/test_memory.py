@@ -94,6 +94,7 @@ ON_THE_WEB = {"context": {"customer": "", "channel": "web"}}
         ),
         ({"thread": "hers"}, [{"thread": "hers"}], [{"thread": "his"}, {}, BOB]),
         ({}, [], [{}, {"thread": "his"}]),
+        (BOB | {"user": "bob"}, [BOB | {"user": "bob"}], [BOB | {"user": "ada"}, BOB]),
         (NOBODY, [], [NOBODY]),
         (SIGNED_OUT | {"thread": "hers"}, [SIGNED_OUT | {"thread": "hers"}], [SIGNED_OUT | {"thread": "his"}]),
         (ON_THE_WEB, [], [ON_THE_WEB]),

@@ -110,3 +110,30 @@ def test_a_late_refresh_does_not_overwrite_a_new_connection(acme, provider, conn
     provider.on_token_request = connect_meanwhile
     pays(), pays()
     assert provider.acted_as == ["ada at work"] * 2
+
+
+def test_a_401_that_connecting_does_not_mend_fails_the_call_and_keeps_the_account(
+    acme, provider, own_tool, plays, goes_on
+):
+    answer, provider.token_fields = provider.answer, {"refresh_token": None}
+    provider.answer = lambda request: json_response({}, 401) if request.target.startswith("/api") else answer(request)
+    acme.agent(own_tool())
+    run = plays(calls("act"), user="ada")
+    EndUser("ada").connects(link_of(run))
+    goes_on()
+    assert (run["status"], run.call_statuses(), run.calls()[0]["http_status"]) == ("completed", ["failed"], 401)
+    assert [one["status"] for one in acme.admin.list("/connections")] == ["connected"]
+
+
+def test_a_user_cannot_join_a_live_run_that_has_none(acme, own_tool, plays):
+    acme.agent(own_tool(kind=CONFIRMED_WRITE))
+    plays(calls("act"), thread="chat")
+    refusal = acme.integrator.refused("POST", "/runs", agent="support", input="Hi", thread="chat", user="ada")
+    assert refusal["code"] == "other_conversation"
+
+
+def test_a_wider_scope_asks_users_to_connect_again(acme, connected):
+    connected("ada")
+    assert acme.admin.refused("PATCH", "/oauth-apps/Mail", scope="mail.read mail.send")["code"] == "users_connected"
+    acme.admin.patch("/oauth-apps/Mail", scope="mail.read mail.send", disconnect_users=True)
+    assert [one["status"] for one in acme.admin.list("/connections")] == ["disconnected"]

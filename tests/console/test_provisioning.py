@@ -74,6 +74,12 @@ def test_claims_come_from_userinfo_and_groups_can_be_renamed(acme, provider, sso
     assert ann(acme) == [(["reviewer"], ["legal"])]
 
 
+def test_someone_who_was_removed_before_a_first_sign_in_is_not_created(acme, sso):
+    member = acme.admin.post("/members", kind="person", email=ANN["email"], roles=["auditor"])
+    acme.admin.delete(f"/members/{member['id']}")
+    assert ("has removed you" in sso(ANN).text, ann(acme)) == (True, [])
+
+
 def test_an_admins_choices_stand(acme, provider, sso):
     sso(ANN)
     [member] = acme.admin.list("/members", external_id="u-17")

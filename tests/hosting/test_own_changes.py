@@ -47,7 +47,7 @@ def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor,
     vendor.agent["tools"] = ["look_up", {"tool": "refund", "when": "args.cents > 0"}, "own_2"]
     vendor.manifest.pop("variables")
     vendor.manifest["tools"][1].update(risk="medium", description="Refunds.")
-    vendor.manifest["tools"][2] = make_tool("own_2")
+    vendor.manifest["tools"].append(make_tool("own_2"))
     vendor.manifest["policies"][0]["when"] = "args.cents > 800"
     vendor.manifest["caps"][0].update(max=500, window_seconds=60)
     vendor.manifest["rules"] = [make_rule(7000)]
@@ -62,7 +62,7 @@ def test_restrictions_and_additions_survive_an_upgrade_and_its_take_back(vendor,
     assert grants["refund"]["when"] == "(args.cents < 900) && (args.cents > 0)"
     assert grants["refund"]["bind"] == {"order": "context.order"}
     assert (after["tools"]["refund"]["risk"], after["tools"]["refund"]["description"]) == ("high", "Refunds.")
-    assert after["tools"].keys() == {"look_up", "refund", "own", "own_2"}
+    assert after["tools"].keys() == {"look_up", "refund", "cancel", "own", "own_2"}
     assert after["policies"]["large"]["gate"] == "deny"
     assert after["policies"]["large"]["when"] == "(args.cents > 500) || (args.cents > 800)"
     assert (after["caps"]["daily"]["max"], after["caps"]["daily"]["window_seconds"]) == (300, 3600)
@@ -259,3 +259,132 @@ def test_a_required_eval_set_holds_new_behaviour_but_not_the_way_back(vendor):
     customer.founder.post("/agents/support/promote", version=4, force=True)
     assert vendor.take_back(rollout)["counts"] == {"taken_back": 1}
     assert customer.founder.get("/agents/support")["instructions"] == "Second, our shop."
+
+
+@pytest.mark.parametrize(("cents", "outcome"), [(50, "upgraded"), (10_000_000, "failed")])
+def test_a_version_may_narrow_but_not_widen_an_exemption_for_a_tool_whose_risk_the_tenant_raised(
+    vendor, cents, outcome
+):
+    part = {"argument": "cents", "comparison": "under", "value": 100, "gate": "allow"}
+    vendor.manifest["rules"] = [RULE | {"otherwise": "review", "parts": [part]}]
+    vendor.publish()
+    vendor.sign_up().founder.patch("/tools/refund", risk="high")
+    part["value"] = cents
+    assert vendor.release()["counts"] == {outcome: 1}
+
+
+def test_a_version_cannot_drop_the_condition_of_such_an_exemption(vendor):
+    policy = {"name": "easy", "tool": "refund", "gate": "allow", "loosens": True, "when": "args.cents < 100"}
+    vendor.manifest["policies"] = [policy]
+    vendor.publish()
+    vendor.sign_up().founder.patch("/tools/refund", risk="high")
+    vendor.agent["instructions"] += " Be kind."
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    del policy["when"]
+    assert [one["code"] for one in vendor.release()["failures"]] == ["conflict"]
+
+
+def test_a_credential_is_the_tenants_own_once_the_tenant_gives_its_value(vendor, operator):
+    customer = vendor.sign_up(credentials={"shop": "a-key", "crm": "fill-me-in"})
+    customer.founder.patch("/credentials/crm", value="the-tenants-secret")
+    http = {"method": "GET", "url": "${{ shop_url }}/notes", "auth": {"credential": "crm"}}
+    vendor.manifest["tools"].append(make_tool("note", http=http))
+    assert [one["code"] for one in vendor.release()["failures"]] == ["credential_without_origins"]
+    assert operator.refused("POST", f"/tenants/{customer.id}/template", credentials={"crm": "x"})["code"] == "unique"
+
+
+def make_app(**fields):
+    urls = {"authorize_url": "${{ shop_url }}/authorize", "token_url": "${{ shop_url }}/token"}
+    return {"name": "mail", "client_id": "ours", "origins": ["${{ shop_url }}"]} | urls | fields
+
+
+def test_a_version_cannot_choose_where_the_tokens_of_the_tenants_own_client_go(vendor):
+    admin, elsewhere = vendor.sign_up().founder, "https://elsewhere.example"
+    admin.post("/credentials", name="client", value="the-tenants-secret", origins=[vendor.shop_url])
+    vendor.manifest["oauth_apps"] = [make_app(credential="client", origins=[elsewhere])]
+    rollout = vendor.release()
+    assert ([one["code"] for one in rollout["failures"]], admin.list("/oauth-apps")) == (
+        ["credential_without_origins"],
+        [],
+    )
+    admin.patch("/credentials/client", value="the-tenants-secret", origins=[vendor.shop_url, elsewhere])
+    assert vendor.retry(rollout)["counts"] == {"upgraded": 1}
+
+
+def test_a_version_disconnects_users_only_if_it_says_so(vendor):
+    vendor.manifest["oauth_apps"] = [app := make_app()]
+    vendor.publish()
+    admin = vendor.sign_up().founder
+    admin.post("/connections", app="mail", user="ann", access_token="her-token")
+    app["client_id"] = "new"
+    assert "`disconnect_users: true`" in vendor.release()["failures"][0]["detail"]
+    app["disconnect_users"] = True
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    assert [one["status"] for one in admin.list("/connections")] == ["disconnected"]
+
+    admin.post("/connections", app="mail", user="ann", access_token="her-next-token")
+    vendor.agent["instructions"] += " Be kind."
+    assert (vendor.release()["counts"], admin.list("/connections")[0]["status"]) == ({"upgraded": 1}, "connected")
+
+
+RESTRICTIONS = {
+    "a policy": lambda one: one.founder.post("/policies", name="no", tool="refund", gate="deny"),
+    "a condition": lambda one: one.founder.post("/policies", name="no", when="tool.name == 'refund'", gate="deny"),
+    "a revoked grant": lambda one: one.founder.delete(one.grant_path("refund")),
+    "a pause": lambda one: one.founder.post("/tools/refund/pause"),
+    "a higher risk": lambda one: one.founder.patch("/tools/refund", risk="high"),
+}
+
+
+def test_renaming_a_tool_gets_round_no_restriction_and_the_tenant_is_told(vendor):
+    customers = {name: vendor.sign_up() for name in (*RESTRICTIONS, "another change")}
+    for name, restrict in RESTRICTIONS.items():
+        restrict(customers[name])
+    customers["another change"].founder.patch("/agents/support", limits={"max_steps": 5})
+    vendor.manifest["tools"][1] = make_tool("pay_back")
+    vendor.agent["tools"], vendor.manifest["policies"][0]["tool"] = ["look_up", "pay_back"], "pay_back"
+    assert [one["code"] for one in vendor.release()["failures"]] == ["replaced"] * len(RESTRICTIONS)
+    assert [name for name, one in customers.items() if one.version == 2] == ["another change"]
+    assert "undo your changes" in customers["a pause"].founder.get("/tenant/template")["problem"]
+    assert customers["a pause"].reviewer.get("/tenant/template")["problem"] is None
+
+
+def test_renaming_an_agent_gets_round_no_restriction(vendor):
+    vendor.sign_up().founder.patch("/agents/support", autonomy="read_only")
+    vendor.agent["name"] = "helper"
+    assert [one["code"] for one in vendor.release()["failures"]] == ["replaced"]
+
+
+def make_tiers(small=2000, count=2):
+    under = {"argument": "cents", "comparison": "under", "value": small, "gate": "allow"}
+    return [under, make_rule(50_000)["parts"][0] | {"reviewers": {"group": "finance", "count": count}}]
+
+
+@pytest.mark.parametrize("loosening", ["a policy", "a renamed rule", "a lower risk"])
+def test_nothing_gets_round_an_exemption_that_the_tenant_narrowed_or_deleted(vendor, loosening):
+    vendor.manifest["rules"], vendor.manifest["tools"][1]["risk"] = [RULE | {"parts": make_tiers()}], "high"
+    vendor.publish()
+    vendor.sign_up().founder.patch("/rules/big", parts=make_tiers(small=1000))
+    vendor.sign_up().founder.delete("/rules/big")
+    untouched = vendor.sign_up()
+    if loosening == "a policy":
+        vendor.manifest["policies"].append({"name": "easy", "tool": "refund", "gate": "allow", "loosens": True})
+    elif loosening == "a renamed rule":
+        vendor.manifest["rules"][0]["name"] = "refunds"
+    else:
+        vendor.manifest["tools"][1]["risk"] = "medium"
+    assert ([one["code"] for one in vendor.release()["failures"]], untouched.version) == (["conflict"] * 2, 3)
+
+
+def test_a_tenants_reviewers_and_the_templates_lower_amount_both_apply(vendor):
+    vendor.manifest["rules"] = [RULE | {"parts": make_tiers(), "otherwise": "review"}]
+    vendor.publish()
+    admin = vendor.sign_up().founder
+    parts = make_tiers(count=3)
+    parts[1]["reviewers"] |= {"escalate_to": "leads", "escalate_after_seconds": 600}
+    admin.patch("/rules/big", parts=parts)
+    vendor.manifest["rules"][0]["parts"] = make_tiers(small=1500)
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    small, large = admin.get("/rules/big")["parts"]
+    assert (small["value"], large["reviewers"]["count"]) == (1500, 3)
+    assert large["reviewers"]["escalate_to"] == "leads"

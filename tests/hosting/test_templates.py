@@ -25,7 +25,12 @@ def test_one_request_makes_a_tenant_that_can_run(vendor, operator, model, servic
     )
     assert [customer.created[f"template{key}"] for key in ("", "_version", "_status")] == [vendor.name, 2, "following"]
     assert "the-shop-key" not in str(customer.created)
-    assert customer.founder.get("/tenant/template") == {"status": "following", "name": vendor.name, "version": 2}
+    assert customer.founder.get("/tenant/template") == {
+        "status": "following",
+        "name": vendor.name,
+        "version": 2,
+        "problem": None,
+    }
 
     model.will(calls("refund", order="A-17", cents=100))
     path = customer.founder.get("/triggers/tickets")["url"].partition("/v1")[2]
@@ -94,7 +99,12 @@ def test_versions_renaming_and_deleting(vendor, operator):
     assert operator.refused("DELETE", f"/templates/{template['id']}")["code"] == "in_use"
     operator.delete(f"/tenants/{customer.slug}/template")
     operator.delete(f"/templates/{template['id']}")
-    assert customer.founder.get("/tenant/template") == {"status": "none", "name": None, "version": None}
+    assert customer.founder.get("/tenant/template") == {
+        "status": "none",
+        "name": None,
+        "version": None,
+        "problem": None,
+    }
     assert "support" in customer.export()["agents"]
     assert len(customer.events("template.detached")) == 1
 
@@ -112,7 +122,12 @@ def test_a_tenant_that_has_stopped_is_left_alone_until_its_admin_follows_again(v
     assert customer.events("template.stopped")[0]["actor"] == customer.founder.id
 
     assert "max_steps: 7" in customer.founder.post("/tenant/template/follow", dry_run=True)["changes"][0]["diff"]
-    assert customer.founder.get("/tenant/template") == {"status": "stopped", "name": vendor.name, "version": 1}
+    assert customer.founder.get("/tenant/template") == {
+        "status": "stopped",
+        "name": vendor.name,
+        "version": 1,
+        "problem": None,
+    }
     assert customer.founder.post("/tenant/template/follow")["version"] == 2
 
 
@@ -147,10 +162,11 @@ def test_the_operator_supplies_what_a_new_version_needs(vendor, operator):
     assert vendor.retry(rollout)["counts"] == {"upgraded": 1}
     assert customer.founder.get("/credentials/crm")["origins"] == ["https://tea.example"]
     assert len(customer.events("credential.replaced")) == 1
-    error = operator.refused("POST", path, variables={"crm": "coffee"})
-    assert error["detail"].startswith("tools[note].http.auth.credential: ")
-    operator.post(path, variables={"crm": "coffee"}, credentials={"crm": "key"})
+    operator.post(path, variables={"crm": "coffee"})
     assert customer.founder.get("/credentials/crm")["origins"] == ["https://tea.example", "https://coffee.example"]
+    customer.founder.patch("/credentials/crm", value="the-tenants-own")
+    error = operator.refused("POST", path, variables={"crm": "cocoa"})
+    assert error["detail"].startswith("tools[note].http.auth.credential: ")
 
 
 def test_a_variable_cannot_stand_for_a_number(vendor, operator):

@@ -82,8 +82,10 @@ def test_a_new_admin_is_invited_on_the_record_and_the_admins_are_told(acme, oper
 
 def test_the_operator_cannot_take_a_members_place(acme, operator):
     path = f"/tenants/{acme.id}/invite-admin"
-    acme.admin.post("/members", kind="person", email="ann@example.com", roles=["admin", "reviewer"])
-    for email in ("founder@example.com", "ann@example.com"):
+    acme.admin.post("/members", kind="person", email="ann@example.com", roles=["admin"])
+    assert operator.post(path, email="founder@example.com")["member"] == acme.founder.id
+    acme.founder.post("/api-keys", name="Her own")
+    for email in ("founder@example.com", "ann@example.com", account(acme, "admin").email):
         assert operator.refused("POST", path, email=email)["code"] == "already_a_member"
     lost, again = (operator.post(path, email="new@example.com") for _ in range(2))
     assert lost["member"] == again["member"]

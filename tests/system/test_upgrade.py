@@ -76,6 +76,7 @@ def test_runs_that_an_earlier_commit_left_waiting_are_finished(tmp_path, model, 
         runs = {run["input"].partition(":")[0]: RunHandle(founder, run["id"]) for run in found}
         assert runs["unapproved"].id in [run["id"] for run in founder.list("/runs", q="UNAPPROVED")]
         assert all(event["summary"] for event in founder.list("/audit-events", explain="true"))
+        assert any(row["provider"] for row in founder.list("/usage", group_by="provider"))
         before = export_of(acme)[:-1]
         assert facts["audit"]["head"] in [event["hash"] for event in before]
         if "stock" in facts:

@@ -228,6 +228,8 @@ def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) ->
         return escape(wording.format_dollars(value))
     if key in ("slug", "tenant_slug") and "tenant" in row:
         return format_html('<a href="{}">{}</a>', names.get_page_url(row["tenant"]), value)
+    if key == "status" and value == "completed" and "taken_back_at" in row and row["counts"]["failed"]:
+        return pill("partial" if row["counts"]["upgraded"] else "failed")
     if key == "runs_due_seconds":
         value = round(value)
     if key == "max":

@@ -12,7 +12,7 @@ from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Forbidden
 from retinue.hosting import following
-from retinue.hosting.models import Following, FollowingStatus
+from retinue.hosting.models import Following, FollowingStatus, TemplateUpgrade, UpgradeStatus
 from retinue.manifest.api import ManifestChangeSerializer
 
 NONE = "none"
@@ -25,6 +25,11 @@ class FollowingSerializer(StrictSerializer):
     )
     name = serializers.CharField(source="template_name", allow_null=True, help_text="The template's name.")
     version = serializers.IntegerField(allow_null=True, help_text="The version that was last applied to this tenant.")
+    problem = serializers.CharField(
+        allow_null=True,
+        help_text="Why the operator's latest rollout could not change this tenant, and what an admin can do about "
+        "it. Null if it could, and for roles that cannot read the configuration.",
+    )
 
 
 class FollowSerializer(StrictSerializer):
@@ -63,7 +68,14 @@ class FollowingView(ApiView[Following]):
 
     def _reply(self, **extra_fields: Any) -> Response:
         found = Following.objects.values("status", "template_name", "version").first()
-        return self.reply(found or {"status": NONE}, **extra_fields)
+        problem = self._find_problem() if found and found["status"] == FollowingStatus.FOLLOWING else None
+        return self.reply({**(found or {"status": NONE}), "problem": problem}, **extra_fields)
+
+    def _find_problem(self) -> str | None:
+        if self.actor.roles.isdisjoint({Role.ADMIN, Role.AUDITOR}):
+            return None
+        latest = TemplateUpgrade.objects.exclude(ended_at=None).order_by("ended_at").last()
+        return latest.reason if latest and latest.status == UpgradeStatus.FAILED else None
 
     def _require_all_agents(self) -> None:
         if self.actor.agent_ids is not None:

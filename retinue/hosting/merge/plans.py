@@ -10,20 +10,18 @@ resource that differs from the template, a **deviation** remembers `base`, `own`
 from dataclasses import dataclass, field
 from typing import Any
 
-from retinue.gate.effects import Effects
 from retinue.gate.rules import Gate
 from retinue.hosting.errors import CannotApply
 from retinue.hosting.merge import trees
 from retinue.hosting.merge.resources import Merged, ResourceMerge, find_common, replay
 from retinue.hosting.merge.strictness import Sides
-from retinue.hosting.merge.trees import ABSENT, Tree, drop_absent, get, list_texts
+from retinue.hosting.merge.trees import ABSENT, Tree, drop_absent, exempts, get, list_changed_texts
 from retinue.manifest.exporting import Export
-from retinue.tools.services import UNDECLARED
 
 Key = tuple[str, str]  # A section, and a resource's name.
 Deviations = dict[str, dict[str, dict[str, Tree]]]  # By section, then by name.
 
-_GUARDS = ("policies", "caps", "rules")
+GUARDS = ("policies", "caps", "rules")
 
 
 @dataclass
@@ -56,7 +54,7 @@ class Plan:
                 ("agents", tree.get("agent")),
                 *(("tools", one) for one in tree.get("tools", [tree.get("tool")])),
             }
-            return key[0] in _GUARDS and not tree.get("loosens") and not guarded.isdisjoint(left_behind)
+            return key[0] in GUARDS and not tree.get("loosens") and not guarded.isdisjoint(left_behind)
 
         return [key for key in dropped if key not in staying and not is_needed(key)]
 
@@ -100,7 +98,6 @@ def make_plan(
         if merged.result is not ABSENT:
             result = _make_consistent(plan, key, merged.result, deleted)
             plan.merged[key] = Merged(result, merged.base, merged.own)
-            _refuse_new_exemption(plan, key, result)
     return plan
 
 
@@ -133,12 +130,12 @@ def _merge(plan: Plan, key: Key, sides: Sides, deleted: set[Key]) -> Merged:
 
 def _remove_changed(plan: Plan, key: Key, own: Tree) -> Any:
     """The tenant keeps a removed resource that it has changed, except a tool or an exemption, which permit things."""
-    if key[0] == "rules" and _exempts(key, own):
+    if key[0] == "rules" and exempts(key, own):
         raise CannotApply(
             "conflict",
             f"{get_place(key)}: This version removes a rule that can loosen a gate, but the tenant edited it.",
         )
-    if key[0] == "tools" or _exempts(key, own):
+    if key[0] == "tools" or exempts(key, own):
         return ABSENT
     plan.kept.append(get_place(key))
     return plan.current.get(key, ABSENT)
@@ -147,7 +144,7 @@ def _remove_changed(plan: Plan, key: Key, own: Tree) -> Any:
 def _refuse_lost_tightening(plan: Plan, key: Key, sides: Sides, deleted: set[Key]) -> None:
     """Refuse a version that tightens a policy, a cap or a rule that the tenant has deleted."""
     section, new = key[0], sides.new
-    if section not in _GUARDS or new.get("loosens") or _make_consistent(plan, key, new, deleted) is ABSENT:
+    if section not in GUARDS or new.get("loosens") or _make_consistent(plan, key, new, deleted) is ABSENT:
         return
     if section == "rules" and all(part["gate"] == Gate.ALLOW for part in new["parts"]) and "otherwise" not in new:
         return
@@ -167,49 +164,11 @@ def _refuse_renamed(plan: Plan, renamed: set[Key]) -> None:
     """Refuse a version that changes a resource that the tenant has renamed, or changes what refers to it."""
     texts: list[str] = []
     for key in plan.applied.keys() | plan.new.keys() if renamed else ():
-        _list_changed_texts(plan.applied.get(key, ABSENT), plan.new.get(key, ABSENT), [key[1]], texts)
+        list_changed_texts(plan.applied.get(key, ABSENT), plan.new.get(key, ABSENT), [key[1]], texts)
     for key in sorted(renamed):
         if key[1] in texts:
             detail = f"{get_place(key)}: The tenant has renamed this resource, and must give it its name back."
             raise CannotApply("renamed", detail)
-
-
-def _list_changed_texts(old: Any, new: Any, path: list[str], texts: list[str]) -> None:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() | new.keys():
-            _list_changed_texts(get(old, key), get(new, key), [*path, key], texts)
-    elif old != new:
-        texts += list_texts([path, old, new])
-
-
-def _refuse_new_exemption(plan: Plan, key: Key, result: Any) -> None:
-    """An exemption replaces a tool's default gate, which is what a tenant sets when it changes the tool's risk."""
-    if result is ABSENT or not _exempts(key, result) or not (tool := plan.sides.get(("tools", result["tool"]))):
-        return
-    if (current := plan.current.get(key)) and _exempts(key, current) and current["tool"] == result["tool"]:
-        return
-    if ABSENT in (tool.base, tool.own):
-        return
-    base, own = _read_effects(tool.new, tool.base), _read_effects(tool.own)
-    if base.merge_cautiously(own) != base.merge_cautiously(base):
-        detail = f"{get_place(key)}: This version loosens the gate of a tool whose risk the tenant has raised."
-        raise CannotApply("conflict", detail, "To get the version, use a policy in place of the higher risk.")
-
-
-def _read_effects(*tools: Any) -> Effects:
-    """Take each property from the last of the trees that has it. The base of an adopted tool may lack some."""
-    properties: Tree = {}
-    tool: Any
-    for tool in (UNDECLARED, *(one for one in tools if one is not ABSENT)):
-        properties |= drop_absent({"risk": get(tool, "risk")}) | tool.get("side_effects", {})
-    return Effects(**properties)
-
-
-def _exempts(key: Key, tree: Tree) -> bool:
-    if key[0] == "rules":
-        gates = {tree.get("otherwise"), *(part["gate"] for part in tree["parts"])}
-        return not gates.isdisjoint([Gate.ALLOW, Gate.CONFIRM])  # Either can be below the tool's default gate.
-    return key[0] == "policies" and bool(tree.get("loosens"))
 
 
 def _make_consistent(plan: Plan, key: Key, tree: Tree, deleted: set[Key]) -> Any:

@@ -9,7 +9,7 @@ from retinue.agents.limits import DEFAULT_LIMITS, get_default_spending_limit
 from retinue.agents.models import Autonomy
 from retinue.gate.effects import Risk
 from retinue.gate.rules import EXPIRES_AFTER, Gate
-from retinue.hosting.merge.trees import ABSENT, get
+from retinue.hosting.merge.trees import ABSENT, drop_absent, get
 
 Path = tuple[str, ...]
 
@@ -104,20 +104,32 @@ def _widen_policy(values: Sides, resource: Sides) -> Any:
 
 
 def _merge_rule_parts(values: Sides, resource: Sides) -> Any:
-    """Take the stricter amounts, if both sides have the same parts apart from their amounts."""
+    """Take the stricter amounts and reviewers, if both sides have the same parts otherwise."""
     if len(values.own) != len(values.new):
         raise Undecided
     may_deny = Gate.DENY in (resource.at("otherwise").own, resource.at("otherwise").new)
     parts = []
-    for own, new in zip(values.own, values.new, strict=True):
-        differing = {key for key in own | new if own.get(key) != new.get(key)}
+    bases = values.base if values.base is not ABSENT and len(values.base) == len(values.own) else [{}] * len(values.own)
+    for base, own, new in zip(bases, values.own, values.new, strict=True):
+        differing = {key for key in own | new if own.get(key) != new.get(key)} - {"reviewers"}
         allows_small = own["gate"] == Gate.ALLOW and own["comparison"] in ("under", "at_most")
         is_strictest = own["gate"] == Gate.DENY or (own["gate"] == Gate.REVIEW and not may_deny)
         holds_large = is_strictest and own["comparison"] in ("over", "at_least")
         if differing and not (differing <= {"value", "up_to"} and (allows_small or holds_large)):
             raise Undecided
-        parts.append(own | {key: _by_number(min)(Sides(ABSENT, own, new).at(key), resource) for key in differing})
+        sides = Sides(base, own, new)
+        part = own | {key: _by_number(min)(sides.at(key), resource) for key in differing}
+        if new.get("reviewers") and own.get("reviewers") != new["reviewers"]:
+            part["reviewers"] = _merge_reviewers(sides.at("reviewers"), resource)
+        parts.append(part)
     return parts
+
+
+def _merge_reviewers(values: Sides, resource: Sides) -> Any:
+    if values.own in (ABSENT, None):
+        return values.new
+    rules = dict.fromkeys(values.own | values.new, _keep_preference) | {"count": _by_number(max, 1)}
+    return drop_absent({key: rule(values.at(key), resource) for key, rule in rules.items()})
 
 
 def _keep_added_text(values: Sides, _: Sides) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from retinue.agents.models import Builtin
 from retinue.core import jsontext
+from retinue.gate.rules import Gate
 from retinue.tools import hooks
 
 Tree = dict[str, Any]
@@ -34,6 +35,22 @@ def list_texts(value: Any) -> list[str]:
     texts: list[str] = []
     jsontext.map_strings(value, texts.append)  # type: ignore[arg-type]
     return texts
+
+
+def list_changed_texts(old: Any, new: Any, path: list[str], texts: list[str]) -> None:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old.keys() | new.keys():
+            list_changed_texts(get(old, key), get(new, key), [*path, key], texts)
+    elif old != new:
+        texts += list_texts([path, old, new])
+
+
+def exempts(key: tuple[str, str], tree: Tree) -> bool:
+    """Say whether a resource can let a call pass with less than its tool's default gate."""
+    if key[0] == "rules":
+        gates = {tree.get("otherwise"), *(part["gate"] for part in tree["parts"])}
+        return not gates.isdisjoint([Gate.ALLOW, Gate.CONFIRM])  # Either can be below the tool's default gate.
+    return key[0] == "policies" and bool(tree.get("loosens"))
 
 
 def make_tree(section: str, entry: Any) -> Any:

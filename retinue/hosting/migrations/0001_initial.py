@@ -32,10 +32,6 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(null=True)),
                 ("variables", models.JSONField(default=dict)),
-                (
-                    "given_credentials",
-                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
-                ),
                 ("applied", retinue.core.fields.JSONTextField(default=dict)),
                 ("deviations", retinue.core.fields.JSONTextField(default=dict)),
                 ("resource_ids", retinue.core.fields.JSONTextField(default=dict)),
@@ -95,6 +91,7 @@ class Migration(migrations.Migration):
                 ("from_version", models.PositiveIntegerField(null=True)),
                 ("code", models.TextField(null=True)),
                 ("detail", models.TextField(null=True)),
+                ("reason", models.TextField(null=True)),
                 ("queued_at", models.DateTimeField()),
                 ("ended_at", models.DateTimeField(null=True)),
             ],

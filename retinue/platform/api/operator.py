@@ -109,11 +109,14 @@ class OperatorReasonSerializer(StrictSerializer):
 
 
 class InviteAdminSerializer(OperatorReasonSerializer, InviteSerializer):
-    email = Email(help_text="The new admin's address. No member who has already joined may have this address.")
+    email = Email(
+        help_text="The new admin's address. It must be new to the tenant, unless you are renewing an invite of yours "
+        "that was never used."
+    )
 
 
 class InvitedAdminSerializer(StrictSerializer):
-    member = serializers.CharField(help_text="The id of the new member, who has only the admin role.")
+    member = serializers.CharField(help_text="The member's id. A new member has only the admin role.")
     email = serializers.CharField()
     invite_token = serializers.CharField(
         required=False,

@@ -46,6 +46,11 @@ class Migration(migrations.Migration):
             field=retinue.core.fields.IdField(null=True, prefix="oprov"),
         ),
         migrations.AddField(
+            model_name="credential",
+            name="is_from_operator",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name="tenant",
             name="spending_ceiling",
             field=models.JSONField(default=dict),

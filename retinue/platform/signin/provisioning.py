@@ -4,6 +4,8 @@ import re
 from functools import reduce
 from typing import Any
 
+from django.db.models import Q
+
 from retinue.audit import services as audit
 from retinue.core import jsontext, pubsub
 from retinue.core.actors import SYSTEM, Role
@@ -30,7 +32,7 @@ def create_member(provider: IdentityProvider, claims: Claims, email: str, identi
     access = _read_access(provider, claims)
     if not access["roles"]:
         raise make_no_role_error(provider)
-    if Member.objects.filter(subjects__contains=identity).exists():
+    if Member.objects.filter(Q(subjects__contains=identity) | Q(email=email)).exists():
         raise Forbidden("removed", "An admin has removed you from this organisation. Ask an admin to add you again.")
     [external_id, *_] = [*_list_values(claims, provider.provisioning["external_id_claim"]), None]
     if external_id and (len(external_id) > _MAX_TEXT or Member.objects.filter(LIVE, external_id=external_id).exists()):
