@@ -17,6 +17,10 @@ from tests.support.waiting import eventually
 MANIFEST = "agents:\n  - name: support\n    instructions: Help the customers of ${{ company }}.\n"
 
 
+def advance():
+    advance_rollouts(threading.Event())
+
+
 def sign_in(operator, key=None):
     visitor = Visitor(operator.url)
     visitor.page = visitor.submit(visitor.open("/operator/tenants"), "sign-in", key=key or operator.key)
@@ -66,7 +70,7 @@ def test_a_customer_is_added_upgraded_billed_and_suspended_in_the_console(operat
 
     do(console, "templates.update", name, manifest=MANIFEST.replace("Help", "Serve"))
     rollout = do(console, "templates.roll_out", name, percent="100")
-    eventually(lambda: advance_rollouts(threading.Event()) or "Completed" in console.open(rollout.path).text)
+    eventually(lambda: advance() or "Completed" in console.open(rollout.path).text)
     assert admin.get("/agents/support")["instructions"] == "Serve the customers of Acme."
     assert re.search(
         rf"{name}\s*{name}\s*2\s*\$0\.\d*[1-9]\d*\s*\$50\.00", console.open("/operator/tenants", q=name).text

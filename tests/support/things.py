@@ -76,14 +76,14 @@ def one_of_everything(acme, model, service, worker):
         "webhook": webhook["id"],
         "delivery": acme.founder.list("/deliveries")[0]["id"],
         "tenant": acme.id,
-        "template": acme.operator.post("/templates", name=f"for-{acme.id}", manifest="agents: []")["id"],
-        "template_rollout": acme.operator.post(f"/templates/for-{acme.id}/rollouts", percent=10)["id"],
+        "template": acme.operator.post("/templates", name=f"for-{acme.created['slug']}", manifest="agents: []")["id"],
+        "template_rollout": acme.operator.post(f"/templates/for-{acme.created['slug']}/rollouts", percent=10)["id"],
         "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
         "key": acme.founder.list("/api-keys", member=acme.service().id)[0]["id"],
         "credential": acme.provider["credential"],
         "provider": acme.provider["id"],
         "operator_provider": acme.operator.post(
-            "/operator/model-providers", name=f"for-{acme.id}", secret=model.key, base_url=model.url
+            "/operator/model-providers", name=f"for-{acme.created['slug']}", secret=model.key, base_url=model.url
         )["id"],
         "tool": tool["id"],
         "agent": agent["id"],

@@ -226,7 +226,9 @@ def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) ->
         return fact(context, None) if row["version"] == 1 else format_html('<a href="{}">Show changes</a>', link)
     if key.endswith("_usd") and value is not None:
         return escape(wording.format_dollars(value))
-    if key in ("slug", "tenant_slug") and "tenant" in row:
+    if key == "tenant_slug":  # A deleted tenant has spending, but no page.
+        return format_html('<a href="{}/tenants?q={}">{}</a>', OPERATOR_HOME, value, value)
+    if key == "slug" and "tenant" in row:
         return format_html('<a href="{}">{}</a>', names.get_page_url(row["tenant"]), value)
     if key == "status" and value == "completed" and "taken_back_at" in row and row["counts"]["failed"]:
         return pill("partial" if row["counts"]["upgraded"] else "failed")

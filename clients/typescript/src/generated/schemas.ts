@@ -2363,6 +2363,8 @@ export interface components {
             name: string | null;
             /** @description The version that was last applied to this tenant. */
             version: number | null;
+            /** @description Why the operator's latest rollout could not change this tenant, and what an admin can do about it. Null if it could, and for roles that cannot read the configuration. */
+            problem: string | null;
             /** @description The resources that were changed, or would be. */
             changes: components["schemas"]["ManifestChange"][];
         };
@@ -2373,6 +2375,8 @@ export interface components {
             name: string | null;
             /** @description The version that was last applied to this tenant. */
             version: number | null;
+            /** @description Why the operator's latest rollout could not change this tenant, and what an admin can do about it. Null if it could, and for roles that cannot read the configuration. */
+            problem: string | null;
         };
         ForceRequest: {
             /** @description If true, proceed even though the version has not passed the agent's `required_eval_set`. */
@@ -2763,7 +2767,7 @@ export interface components {
             mail_invite?: boolean;
             /**
              * Format: email
-             * @description The new admin's address. No member who has already joined may have this address.
+             * @description The new admin's address. It must be new to the tenant, unless you are renewing an invite of yours that was never used.
              */
             email: string;
         };
@@ -2772,7 +2776,7 @@ export interface components {
             mail_invite?: boolean;
         };
         InvitedAdmin: {
-            /** @description The id of the new member, who has only the admin role. */
+            /** @description The member's id. A new member has only the admin role. */
             member: string;
             email: string;
             /** @description The token that the person joins with. It is shown only once, and is valid for 7 days. Absent if the invite was emailed. */
@@ -4263,7 +4267,7 @@ export interface components {
             issuer?: string | null;
             /** @description True refuses an answer that has no `iss`. */
             requires_iss?: boolean;
-            /** @description A new `token_url`, `client_id` or origin deletes every user's tokens, so while users are connected it needs this to be true. With a new `scope`, true asks every user to connect again. */
+            /** @description A new `token_url`, `client_id`, origin or scope deletes every user's tokens, so while users are connected it needs this to be true. The users are then asked to connect again. */
             disconnect_users?: boolean;
         };
         PatchedOperatorProviderRequest: {

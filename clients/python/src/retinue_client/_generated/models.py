@@ -636,6 +636,8 @@ class Following(Model):
     """The template's name."""
     version: int | None
     """The version that was last applied to this tenant."""
+    problem: str | None
+    """Why the operator's latest rollout could not change this tenant, and what an admin can do about it. Null if it could, and for roles that cannot read the configuration."""
 
 
 class Grant(Model):
@@ -770,7 +772,7 @@ class InboxItem(Model):
 
 class InvitedAdmin(Model):
     member: str
-    """The id of the new member, who has only the admin role."""
+    """The member's id. A new member has only the admin role."""
     email: str
     invite_token: str | None = None
     """The token that the person joins with. It is shown only once, and is valid for 7 days. Absent if the invite was emailed."""
@@ -7078,6 +7080,8 @@ class Followed(Model):
     """The template's name."""
     version: int | None
     """The version that was last applied to this tenant."""
+    problem: str | None
+    """Why the operator's latest rollout could not change this tenant, and what an admin can do about it. Null if it could, and for roles that cannot read the configuration."""
     changes: list[ManifestChange]
     """The resources that were changed, or would be."""
 

@@ -376,7 +376,7 @@ class InviteAdminRequest(TypedDict):
     mail_invite: NotRequired[bool]
     """Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`)."""
     email: str
-    """The new admin's address. No member who has already joined may have this address."""
+    """The new admin's address. It must be new to the tenant, unless you are renewing an invite of yours that was never used."""
 
 
 class InviteRequest(TypedDict):
@@ -763,7 +763,7 @@ class PatchedOAuthAppRequest(TypedDict):
     requires_iss: NotRequired[bool]
     """True refuses an answer that has no `iss`."""
     disconnect_users: NotRequired[bool]
-    """A new `token_url`, `client_id` or origin deletes every user's tokens, so while users are connected it needs this to be true. With a new `scope`, true asks every user to connect again."""
+    """A new `token_url`, `client_id`, origin or scope deletes every user's tokens, so while users are connected it needs this to be true. The users are then asked to connect again."""
 
 
 class Headers3(TypedDict):
