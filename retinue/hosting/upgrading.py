@@ -158,7 +158,7 @@ def _guarding_credentials(names: set[str]) -> Iterator[None]:
 @contextmanager
 def _guarding_oauth_apps() -> Iterator[None]:
     """Users trust the tenant's own client, so a template must not choose where the tokens of that client are sent."""
-    apps = OAuthApp.objects.filter(LIVE, credential__is_from_operator=False).select_related("credential")
+    apps: Any = OAuthApp.objects.filter(LIVE, credential__is_from_operator=False).select_related("credential")
     earlier = {(app.id, app.credential_id): app.origins for app in apps.all()}
     yield
     for app in apps:
