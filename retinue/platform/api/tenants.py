@@ -12,10 +12,6 @@ from retinue.core.api.views import ApiView
 from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
 from retinue.platform.api.operator import AWAITS_RELEASE
-from retinue.platform.api.operator import NewTenantSerializer as NewTenantSerializer  # MOVED
-from retinue.platform.api.operator import OperatorTenantChangeSerializer as OperatorTenantChangeSerializer
-from retinue.platform.api.operator import OperatorTenantSerializer as OperatorTenantSerializer
-from retinue.platform.api.operator import OperatorTenantView as OperatorTenantView
 from retinue.platform.api.operator_providers import SpendingCeilingSerializer
 from retinue.platform.models import Tenant
 
