@@ -46,7 +46,8 @@ _WORDS = [
 ]
 _OWN_TENANT = re.compile(r"\b(?:the|this) tenant\b"), "your organisation"
 
-is_for_operator = ContextVar("is_for_operator", default=False)  # To the operator, a tenant is a tenant.
+# The operator's pages keep the word "tenant", which other pages replace with "your organisation".
+is_for_operator = ContextVar("is_for_operator", default=False)
 
 
 def rephrase(text: str, name_field: Callable[[str], str | None]) -> str:

@@ -50,8 +50,11 @@ _NAMELESS = (
     "trigger_events",
     "template_rollouts",
 )
-_NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import", "eval_runs": "comparison"}
-_NOUNS |= {
+_NOUNS = {
+    "batches": "batch",
+    "policies": "policy",
+    "tool_sources": "import",
+    "eval_runs": "comparison",
     "oauth_apps": "OAuth app",
     "memories": "memory",
     "tenants": "organisation",

@@ -18,7 +18,7 @@ SHOWN_FOR = timedelta(days=14)  # An invite can be accepted for 7 days.
 
 
 def invite_admin(*, actor: Actor, email: str, reason: str | None = None) -> tuple[Member, str]:
-    """Add an admin to the scope's tenant, and return the new member and an invite token."""
+    """Add an admin to the scope's tenant, or renew the operator's unused invite. Return the member and a token."""
     member = Member.objects.filter(LIVE, email=email).first()
     if member and not _has_unused_invite_from_operator(member):
         # Any other invite would let the operator act under a member's name.
@@ -38,9 +38,10 @@ def list_recently_invited() -> list[Member]:
 
 def _has_unused_invite_from_operator(member: Member) -> bool:
     member.lock()
-    keys = list(ApiKey.objects.filter(member=member)[:2])
-    if member.joined_at or not keys:
-        return not member.joined_at and _find_invited().filter(pk=member.pk).exists()
+    if member.joined_at:
+        return False
+    if not (keys := list(ApiKey.objects.filter(member=member)[:2])):
+        return _find_invited().filter(pk=member.pk).exists()
     # The tenant's first admin, who still has only the key that the operator was given.
     return len(keys) == 1 and not keys[0].archived_at and member == Member.objects.order_by("id").first()
 

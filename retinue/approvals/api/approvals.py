@@ -85,7 +85,7 @@ class ApprovalView(RecordView[Approval]):
     pagination_class = SearchPagination
 
     def list(self, request: Request, **_: str) -> Response:
-        # An empty filter is ignored, which would show a relay's user with no id everyone's approvals.
+        # django-filter ignores an empty value, so a relay that lacks a person's id would list every approval.
         if not request.query_params.get("decidable_by", "given").strip():
             raise Invalid("decidable_by", "Give a member's id or external id.", code="blank")
         return super().list(request)

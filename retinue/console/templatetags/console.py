@@ -52,8 +52,15 @@ _TONES = {
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 _PILLS = ("verdict", "connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
 _EXACT = ("metadata", "context", "bind", "arguments", "parameters", "result", "headers", "body")
-_HEADINGS = {"id": "Name", "pending.kind": "Waiting", "paused_at": "Paused", "case_name": "Case"}
-_HEADINGS |= {"slug": "Slug", "tenant_slug": "Tenant", "spending_ceiling.monthly_usd": "Monthly ceiling"}
+_HEADINGS = {
+    "id": "Name",
+    "pending.kind": "Waiting",
+    "paused_at": "Paused",
+    "case_name": "Case",
+    "slug": "Slug",
+    "tenant_slug": "Tenant",
+    "spending_ceiling.monthly_usd": "Monthly ceiling",
+}
 _MAIN = {
     "inbox": "inbox.list",
     "runs": "runs.list",

@@ -22,10 +22,10 @@ from retinue.core.api.pagination import is_position
 
 _KINDS = {
     **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason", "manifest"], "lines"),
-    **dict.fromkeys(["password", "current_password", "bot_token", "signing_secret", "secret"], "password"),
+    **dict.fromkeys(["password", "current_password", "secret", "signing_secret"], "password"),
+    **dict.fromkeys(["bot_token", "access_token", "refresh_token"], "password"),
     **dict.fromkeys(["context", "metadata", "headers", "bind", "arguments", "pinned_tools"], "pairs"),
     **dict.fromkeys(["variables", "credentials", "required_claims"], "pairs"),
-    **dict.fromkeys(["access_token", "refresh_token"], "password"),
     "document": "document",
 }
 # These kinds fit a field only in one place. A key is a resource and the end of a field's path.

@@ -1,4 +1,4 @@
-"""Refuses a version that would leave a tenant's restriction in place, but let calls get round it.
+"""Refuses a template's version that would let calls get round one of the tenant's restrictions.
 
 A merge looks at one resource at a time. These checks look at how the merged resources work together.
 """
