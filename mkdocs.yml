@@ -63,7 +63,7 @@ nav:
       - explanations/security.md
       - explanations/long-runs.md
       - explanations/architecture.md
-      - explanations/performance.md
+      - figures.md
   - Reference:
       - reference/api.md
       - reference/clients.md

@@ -1,1 +1,1 @@
-"""Measurements of the real processes, on loopback. docs/explanations/performance.md has the figures."""
+"""Measurements of the real processes, on loopback. docs/figures.md has the figures."""

@@ -297,7 +297,8 @@ BEGIN
     RETURN (
         SELECT json_build_array(hot_json(tool), (
             SELECT json_build_object('id', 'grant_' || replace(g.id::text, '-', ''), 'version', g.version,
-                'when', g.when, 'bind', g.bind, 'result_when', g.result_when, 'hide', g.hide)
+                'when', g.when, 'bind', g.bind, 'result_when', g.result_when, 'hide', g.hide,
+                'any_destination', g.any_destination)
             FROM agents_grant g JOIN platform_member identity ON identity.id = g.user_id AND identity.archived_at IS NULL
             WHERE g.user_id = the_identity AND g.content_object_id = the_tool AND tool.archived_at IS NULL
         ), ARRAY(

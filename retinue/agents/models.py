@@ -191,6 +191,7 @@ class Grant(Timestamped, UserObjectPermissionBase):
     bind = models.JSONField(default=dict)
     result_when = models.TextField(null=True)
     hide = ArrayField(models.TextField(), default=list)
+    any_destination = models.BooleanField(default=False)  # An untrusted destination needs no confirmation.
     changed_at = models.DateTimeField(null=True)
 
     objects: ClassVar[GrantManager] = GrantManager()

@@ -43,6 +43,7 @@ class Approval(Timestamped):
     tool_call = TenantKey(ToolCall)
     tool_version = TenantKey(ToolVersion)
     arguments = JSONTextField()
+    origins = models.JSONField(null=True)  # None if the approval is older than origins.
     files = models.JSONField(default=list)
     summary = models.TextField()
     rationale = models.TextField(null=True)

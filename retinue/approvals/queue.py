@@ -28,6 +28,7 @@ def request_approval(context: CallContext, call: ToolCall, verdict: Verdict, act
         tool_call=call,
         tool_version_id=call.tool_version_id,
         arguments=call.arguments,
+        origins=call.origins,
         files=call.sent_files,
         summary=summarise_call(run, call, verdict.effects),
         rationale=call.rationale,

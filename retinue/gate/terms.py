@@ -25,6 +25,7 @@ class GrantTerms(Terms):
     bind: Mapping[str, str] = field(default_factory=dict)
     result_when: str | None = None
     hide: list[str] = field(default_factory=list)
+    any_destination: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

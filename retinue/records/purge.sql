@@ -35,13 +35,13 @@ BEGIN
         UPDATE approvals_decision SET arguments = NULL, reason = NULL, note = NULL
         WHERE approval_id IN (SELECT id FROM approvals_approval WHERE run_id = the_run);
         UPDATE approvals_approval
-        SET arguments = '{}', files = '[]', summary = '', rationale = NULL, preview = NULL, rules = '[]',
+        SET arguments = '{}', origins = NULL, files = '[]', summary = '', rationale = NULL, preview = NULL, rules = '[]',
             rule = rule - 'amount' - 'total'
         WHERE run_id = the_run;
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
         SET arguments = '{}', original_arguments = NULL, fingerprint = '', external_id = '', note = '', result = NULL,
-            original_fingerprint = NULL, rationale = NULL, is_remembered = false, response_headers = '{}',
+            original_fingerprint = NULL, origins = NULL, rationale = NULL, is_remembered = false, response_headers = '{}',
             is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]', verification = NULL,
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,

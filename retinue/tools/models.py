@@ -56,6 +56,8 @@ class ToolDefinition(models.Model):
     reconcile = JSONTextField(null=True)
     undo = JSONTextField(null=True)
     verifier = models.JSONField(null=True)  # The verifier's settings, read from the tool and not the version.
+    destinations = ArrayField(models.TextField(), default=list)  # Further arguments that say where data or money goes.
+    untrusted_output = models.BooleanField(default=False)  # Outsiders can write any field of its results.
     risk = models.TextField(choices=Risk)
     side_effects = models.JSONField()
     version = models.PositiveIntegerField(default=1)

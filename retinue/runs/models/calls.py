@@ -68,6 +68,7 @@ class ToolCall(Timestamped):
     arguments = JSONTextField()
     original_arguments = JSONTextField(null=True)  # The model's arguments, if a reviewer has edited them.
     bound = ArrayField(models.TextField(), default=list)  # The arguments that the grant set.
+    origins = models.JSONField(null=True)  # Where each argument came from, if the gate or a reviewer needed to know.
     sent_files = models.JSONField(default=list)  # Copies of the files that `file_arguments` named.
     fingerprint = models.TextField()  # A digest of the tool, arguments and files, which identical calls share.
     original_fingerprint = models.TextField(null=True)  # That of the caller's request, if `fingerprint` differs.

@@ -49,6 +49,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     rollout_id = IdField[str | None]("roll", null=True)
     fork_step = models.PositiveIntegerField(null=True)
     files = models.JSONField(default=list)  # The files that the run was started with.
+    quoted = ArrayField(models.TextField(), default=list)  # The ids of the memories and files in its briefings.
 
     # The conversation and its window.
     segment = models.PositiveIntegerField(default=1)

@@ -173,6 +173,7 @@ class Run(ChangeTrackingModel, Timestamped):
                 for field in ("root", "undoes", "follows", "origin_id", "workspace", "eval_run_id")
             ),
             models.Index(fields=["agent_key_id", "session", "id"], condition=OPEN_SESSION, name="runs_open_sessions"),
+            make_partial_index("runs_by_session", where_set="session", fields=["agent_key_id", "session", "id"]),
             models.Index(fields=["id"], condition=models.Q(wakes_ancestors=True), name="runs_waking_ancestors"),
             models.Index(
                 fields=["tenant_id", "ended_at"],
