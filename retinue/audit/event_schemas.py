@@ -38,6 +38,7 @@ _TYPES: list[tuple[Schema, str]] = [
     ({"type": "array", "items": _OBJECT}, "cannot_undo confirmed files result_files reviewers scores skipped"),
     ({"type": "array", "items": _refer("WaitingOn")}, "waiting_on"),
     ({"type": "array", "items": _refer("Task")}, "tasks"),
+    (_OBJECT | {"additionalProperties": _refer("Origin")}, "origins"),
     ({}, "output to"),
 ]
 _NULLABLE = (

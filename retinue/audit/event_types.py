@@ -144,7 +144,7 @@ SECTIONS = [
                 "The call or its preview needs the user's account. Read the `connection` to get its link",
                 "connection oauth_app user expires_at",
             ),
-            Entry("tool_call.started", "An attempt begins", "attempt gate rule approval"),
+            Entry("tool_call.started", "An attempt begins", "attempt gate rule approval origins?"),
             Entry("tool_call.postponed", "A retry is scheduled", "note attempt retry_at"),
             Entry(
                 "tool_call.succeeded",
@@ -195,7 +195,7 @@ SECTIONS = [
             Entry(
                 "approval.requested",
                 "A call needs approval",
-                "tool tool_name gate rule reviewers summary rationale expires_at",
+                "tool tool_name gate rule reviewers summary rationale expires_at origins?",
             ),
             Entry("approval.voted", "A reviewer approves, but more votes are needed", "note"),
             Entry("approval.vote_withdrawn", "A reviewer takes back a vote"),

@@ -33,12 +33,13 @@ def name_operations(resources: str, verbs: str) -> list[str]:
 # No model sees a run's context, a bound argument, a preview or a reviewer's note, nor what may quote them.
 _HIDDEN_IN_RUN = ("context", "confirmed")
 _HIDDEN_IN_CALL = (
-    *("arguments", "amounts", "original_arguments", "original_amounts"),
+    *("arguments", "amounts", "original_arguments", "original_amounts", "origins"),
     *("before", "after", "reconciliation", "rule", "rules"),
 )
 _HIDDEN_IN_APPROVAL = (
     *("amounts", "preview_amounts", "edits", "reasons", "call_summary", "outcome", "claimed_by_name"),
     "arguments",
+    "origins",
     "summary",
     "preview",
     "run_context",

@@ -14,6 +14,7 @@ from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_
 from retinue.core.errors import DomainError
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
+from retinue.run_api.origin_serializers import OriginsField
 from retinue.run_api.serializers import FileReferenceSerializer, MessageSerializer
 from retinue.run_api.views.calls import REPEATS_HELP, RepeatSerializer
 from retinue.runs.models import CallStatus, RunKind
@@ -167,6 +168,10 @@ class ApprovalSerializer(StrictSerializer):
     )
     arguments = JSONObject(
         help_text="The arguments that the reviewer was asked to approve. Edited arguments are in `decisions`."
+    )
+    origins = OriginsField(
+        "Where each of `arguments` came from, by the argument's name. Null if the run was erased, or if the approval "
+        "was made before Retinue recorded origins."
     )
     amounts = serializers.SerializerMethodField(
         help_text='The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`.'

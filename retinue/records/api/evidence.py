@@ -18,6 +18,7 @@ from retinue.core.actors import Actor
 from retinue.core.api.serializers import JSONObject, StrictSerializer
 from retinue.core.errors import TooLarge
 from retinue.core.scope import database_now
+from retinue.origins.tracing import fill_in_origins
 from retinue.platform.api.members import MemberSerializer
 from retinue.platform.models import Member
 from retinue.run_api.access import query_calls
@@ -109,6 +110,8 @@ def collect_evidence(run: Run, actor: Actor, *, only: ToolCall | None = None) ->
     involved = {*run.involved, *(line["actor"] for line in lines)}
     involved |= {(line["data"] or {}).get("relayed_by", "") for line in lines}
     sealed = _read_sealed_exchanges(lines)
+    found = list(calls.prefetch_related("companion_rows__tool_version"))
+    fill_in_origins(found)
     return {
         "generated_at": database_now(),
         "run": run,
@@ -123,7 +126,7 @@ def collect_evidence(run: Run, actor: Actor, *, only: ToolCall | None = None) ->
                 "approvals": approvals[call.id],
                 **_build_exchange(run, call, sealed),
             }
-            for call in calls.prefetch_related("companion_rows__tool_version")
+            for call in found
         ],
         "members": Member.objects.filter(pk__in=involved).order_by("id"),
         "events": lines,

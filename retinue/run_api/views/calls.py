@@ -23,7 +23,9 @@ from retinue.core.api.filters import ConditionFilter, IdsFilter, PeriodFilters, 
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.jsontext import as_value
+from retinue.origins.tracing import fill_in_origins
 from retinue.run_api import access, services
+from retinue.run_api.origin_serializers import OriginsField
 from retinue.run_api.serializers import FileReferenceSerializer, RunSerializer
 from retinue.runs.models import SENT_UNASKED, CallStatus, Purpose, ToolCall
 from retinue.search.api import SearchFilter, SearchPagination
@@ -79,6 +81,11 @@ class ToolCallSerializer(StrictSerializer):
         help_text="Whether the tool is marked `ephemeral`, which is a hint to collapse its calls in timelines.",
     )
     arguments = JSONObject(help_text="The call's arguments, including bound arguments and any reviewer's edit.")
+    origins = OriginsField(
+        "Where each of `arguments` came from, by the argument's name. Null if the run was erased or the tool does not "
+        "exist. A list across runs, and a tenant's export, have only the origins that the gate needed: those of calls "
+        "that have a destination, needed an approval, or met a rule that reads `origins`."
+    )
     amounts = serializers.SerializerMethodField(help_text=AMOUNTS_HELP)
     original_amounts = serializers.SerializerMethodField(help_text="The same for `original_arguments`.")
     original_arguments = JSONObject(
@@ -237,6 +244,16 @@ class ToolCallView(RecordView[ToolCall]):
 
     def get_queryset(self) -> QuerySet[ToolCall]:
         return access.query_calls(self.actor)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        calls: Any = super().paginate_queryset(queryset)
+        if self.request.query_params.get("run", "").strip():  # Tracing reads the history of each run on the page.
+            fill_in_origins(calls)
+        return calls
+
+    def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
+        fill_in_origins([row])
+        return super().reply(row, status, **extra_fields)
 
     @post_action(ResolveCallSerializer)
     def resolve(self, request: Request, id: str) -> Response:

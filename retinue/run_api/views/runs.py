@@ -21,6 +21,7 @@ from retinue.core.api.views import RecordView, get_action, post_action
 from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.phases import build_report
+from retinue.origins.tracing import fill_in_origins
 from retinue.run_api import access, reading, request_serializers, saved_prompts, serializers, services
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make_stream_response, read_last_event_id
@@ -248,7 +249,11 @@ class RunView(RecordView[Run]):
     def tool_calls(self, request: Request, id: str) -> Response:
         """List a run's tool calls, oldest first."""
         calls = access.query_calls(self.actor).filter(run=self.get_object())
-        return self.page(calls.order_by("position"), ToolCallSerializer)
+        page: Any = self.paginate_queryset(self.filter_queryset(calls.order_by("position")))
+        fill_in_origins(page)
+        return self.get_paginated_response(
+            ToolCallSerializer(page, many=True, context=self.get_serializer_context()).data
+        )
 
     @get_action(serializers.TurnSerializer(many=True), filterset_class=TurnFilters)
     def transcript(self, request: Request, id: str) -> Response:
