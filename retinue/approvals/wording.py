@@ -7,6 +7,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from django.conf import settings
 from django.utils.text import capfirst
 
 from retinue.agents.cap_amounts import find_counted_argument
@@ -17,6 +18,7 @@ from retinue.core.listing import format_values
 from retinue.gate.cap_rules import CAP
 from retinue.gate.rules import DEFAULT_GATE, POLICY, Gate
 from retinue.loop.messages import INTERRUPTED_NOTE
+from retinue.run_api.origin_wording import Note, describe_origins, group_notes
 from retinue.runs.models import CallStatus, ToolCall
 
 _OUTCOMES: dict[str, str] = {
@@ -52,6 +54,11 @@ def list_reasons(approval: Approval) -> list[str]:
     """Say why the call waits, with one sentence for each rule that holds the call."""
     holding = [rule for rule in approval.rules if rule["gate"] != Gate.ALLOW] or [approval.rule]
     return list(dict.fromkeys(_explain_rule(rule, approval) for rule in holding))
+
+
+def list_origins(call: ToolCall) -> list[tuple[str, Note]]:
+    """Say where the call's arguments came from, as they are now after any edit. The gravest note comes first."""
+    return group_notes(describe_origins(call.arguments, call.origins or {}, settings.RETINUE_PUBLIC_URL))
 
 
 def describe_reviewers(reviewers: Sequence[Mapping[str, Any]]) -> str:

@@ -12,10 +12,13 @@ from retinue.core import jsontext
 MAX_HEADLINE = 160
 
 
-def build_cards(api: ApiClient, items: list[Any]) -> list[Any]:
+def build_cards(api: ApiClient, items: list[Any], *, run: str | None = None) -> list[Any]:
+    """Return the items' cards. If they are all of one `run`, every call has its origins, and not only stored ones."""
     approvals = api.fetch_by_id("approvals.list", [one["approval"] for one in items if one["approval"]])
     calls = api.fetch_by_id(
-        "tool_calls.list", [one["tool_call"] for one in items if one["tool_call"] and one["kind"] != "approval"]
+        "tool_calls.list",
+        [one["tool_call"] for one in items if one["tool_call"] and one["kind"] != "approval"],
+        run=run,
     )
     cards = [one | {"approval": approvals.get(one["approval"]), "call": calls.get(one["tool_call"])} for one in items]
     return [

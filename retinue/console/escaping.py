@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils.html import escape, format_html, format_html_join
@@ -19,6 +20,14 @@ MAX_DEPTH = 4
 _USUAL_IN_PROSE = "\r\u00a0\u200c\u200d\u202f\ufe0f"
 
 
+@dataclass(frozen=True)
+class Annotated:
+    """A value inside JSON that is followed by a note of Retinue's own."""
+
+    value: Any
+    note: SafeString
+
+
 def render_text(text: str, *, allowing: str = "") -> SafeString:
     def reveal(found: re.Match[str]) -> str:
         return _render_code_point(found[0]) if found[0] not in allowing and is_invisible(found[0]) else found[0]
@@ -32,6 +41,8 @@ def render_prose(text: str) -> SafeString:
 
 def render_json(value: Any, depth: int = 0) -> SafeString:
     """Render a JSON value in full. An object's keys become labels, and a string never looks like a number."""
+    if isinstance(value, Annotated):
+        return render_json(value.value, depth) + value.note
     if isinstance(value, Amount):
         return format_html('<span class="amount">{}</span>', value)
     if isinstance(value, str):

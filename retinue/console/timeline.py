@@ -10,9 +10,12 @@ from retinue.console.names import fetch_names
 from retinue.console.wording import format_label
 from retinue.core import jsontext
 from retinue.engine.lifecycle import HANDLED
+from retinue.run_api.origin_wording import INPUT
 from retinue.runs.models import TAKEN_OVER
 
 Entry = dict[str, Any]
+
+PAGE_SIZE = 200
 
 # For each type of event, its label and the field that holds the detail.
 _MILESTONES = {
@@ -51,7 +54,7 @@ _SWITCHES = {
 
 def build_timeline(api: ApiClient, run_id: str, cursor: str | None) -> dict[str, Any]:
     """Return the latest events, or those before `cursor`. The number of requests does not grow with the run."""
-    page = api("runs.events", id=run_id, order="newest", limit=200, cursor=cursor)
+    page = api("runs.events", id=run_id, order="newest", limit=PAGE_SIZE, cursor=cursor)
     events = [event | {"data": event["data"] or {}} for event in reversed(page["data"])]
     entries = list(_EntryBuilder(api, run_id, events).list_entries())
     for entry in entries:
@@ -64,6 +67,15 @@ def build_timeline(api: ApiClient, run_id: str, cursor: str | None) -> dict[str,
         "earlier": page["next_cursor"],
         "sequence": events[-1]["sequence"] if events else 0,
     }
+
+
+def find_cursor(api: ApiClient, run_id: str, anchor: str) -> int | None:
+    """Return the cursor of a page that shows a call, a message or the request, or None if the latest page does."""
+    found = api.list_rows("runs.events", id=run_id, limit=1, about=None if anchor == INPUT else anchor)
+    latest = api.list_rows("runs.events", id=run_id, limit=1, order="newest")
+    if not found or latest[0]["sequence"] - found[0]["sequence"] < PAGE_SIZE:
+        return None
+    return int(found[0]["sequence"]) + PAGE_SIZE // 2
 
 
 def _explain_pause(data: dict[str, Any]) -> str:
@@ -103,7 +115,8 @@ class _EntryBuilder:
     def list_entries(self) -> Iterator[Entry]:
         for event in self.events:
             if entry := self._make_entry(event["type"], event["data"], self.people.get(event["actor"])):
-                yield entry | {"id": event["id"], "at": event["created_at"]}
+                anchor = INPUT if event["type"] == "run.created" else event["data"].get("message")
+                yield entry | {"id": event["id"], "at": event["created_at"], "anchor": anchor}
 
     def _make_entry(self, kind: str, data: dict[str, Any], person: str | None) -> Entry | None:
         if data.get("stop_reason") == TAKEN_OVER:

@@ -46,6 +46,7 @@ _ROUTES = {
     "/runs": runs.runs,
     f"/runs/{_ID}": runs.run,
     f"/runs/{_ID}/stream": runs.stream,
+    f"/runs/{_ID}/file": runs.file,
     f"/runs/{_ID}/say": runs.send_message,
     f"/runs/{_ID}/conversation": conversations.conversation,
     f"/claims/{_ID}/(?P<verb>claim|assign|release)": conversations.change_claim,

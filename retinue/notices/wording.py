@@ -125,6 +125,7 @@ def _describe_item(item: Item) -> dict[str, str | None]:
     lines: dict[str, str | None] = {
         "What": item.summary,
         "Affects": format_values(arguments, " ", MAX_LINE, first=call.bound),  # Bound arguments can be trusted.
+        "Where from": "; ".join(f"{as_one_line(paths, 80)}: {note}" for paths, note in wording.list_origins(call)),
         "Files": ", ".join(f"{one['source']} ({one['size']:,} bytes)" for one in call.sent_files),
         "How": ". ".join(filter(None, [effects["summary"].rstrip("."), wording.describe_stakes(effects)])) + ".",
     }

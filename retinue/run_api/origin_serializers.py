@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from django.conf import settings
 from rest_framework import serializers
 
 from retinue.core.api.serializers import StrictSerializer
 from retinue.origins.kinds import DestinationKind, OriginKind
+from retinue.run_api.origin_wording import describe_origins
 
 
 class PlaceSerializer(StrictSerializer):
@@ -40,6 +42,15 @@ class PlaceSerializer(StrictSerializer):
     )
     message = serializers.CharField(allow_null=True, help_text="The id of the message that holds the value.")
     memory = serializers.CharField(allow_null=True, help_text="The id of the memory that holds the value.")
+    description = serializers.CharField(
+        required=False, help_text="The origin in a few words, such as `From the requester`. Events leave this out."
+    )
+    url = serializers.CharField(
+        required=False,
+        allow_null=True,
+        help_text="The place's page in the console, which needs its own permission. Null for `nowhere`. Events leave "
+        "this out.",
+    )
 
 
 class OriginPartSerializer(PlaceSerializer):
@@ -57,5 +68,10 @@ class OriginSerializer(PlaceSerializer):
 
 
 class OriginsField(serializers.DictField):
-    def __init__(self, help_text: str, **options: Any) -> None:
-        super().__init__(child=OriginSerializer(), allow_null=True, help_text=help_text, **options)
+    """The origins of a call or an approval. An origin names a place, and never quotes what the place holds."""
+
+    def __init__(self, help_text: str) -> None:
+        super().__init__(child=OriginSerializer(), source="*", allow_null=True, help_text=help_text)
+
+    def to_representation(self, row: Any) -> Any:
+        return row.origins and describe_origins(row.arguments, row.origins, settings.RETINUE_PUBLIC_URL)

@@ -51,8 +51,8 @@ def inbox(request: Request) -> HttpResponse:
 def item(request: Request, id: str) -> HttpResponse:
     """Show one inbox item. Notices link to this page."""
     api = request.api
-    if cards := build_cards(api, api.list_rows("inbox.list", ids=id)):
-        return render(request, "inbox/item", card=cards[0])
+    if items := api.list_rows("inbox.list", ids=id):
+        return render(request, "inbox/item", card=build_cards(api, items, run=items[0]["run"])[0])
     resource = {"apr": "approvals", "call": "tool_calls"}.get(id.partition("_")[0])
     found = api(f"{resource}.get", id=id) if resource else {"run": api("runs.get", id=id)["id"]}
     if found.get("superseded_by"):

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from decimal import Decimal
 from typing import Any
+from urllib.parse import urlencode
 from uuid import uuid4
 
 from django.contrib import messages
@@ -14,6 +15,7 @@ from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.run_api.streams import EVENT_STREAM, make_stream_response
 from retinue.runs.models import ACTIVE, CallStatus, RunStatus
+from retinue.workspace.models import RUN_WORKSPACE
 
 _FILTERS = ("q", "status", "agent", "thread", "session", "kind", "root", "rollout", "trigger", "batch", "cursor")
 
@@ -26,7 +28,20 @@ def runs(request: Request) -> HttpResponse:
 
 @signed_in("GET")
 def run(request: Request, id: str) -> HttpResponse:
+    """Show a run. With `at`, show the page that has that call or message, and unfold it."""
+    at = request.GET.get("at")
+    if at and "cursor" not in request.GET and (cursor := timeline.find_cursor(request.api, id, at)):
+        return redirect(f"{request.path}?{urlencode({'at': at, 'cursor': cursor})}")  # A browser keeps the fragment.
     return _render_run(request, id)
+
+
+@signed_in("GET")
+def file(request: Request, id: str) -> HttpResponseBase:
+    """Download a file by the path that the run's agent knows it by."""
+    workspace, _, path = request.GET.get("path", "").partition("/")
+    if workspace == RUN_WORKSPACE:
+        workspace = request.api("runs.get", id=id)["workspace"]
+    return request.api.send("files.download", {"id": workspace, "path": path})
 
 
 @signed_in("GET")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
+from django.utils.text import Truncator
 from slack_sdk.models.blocks import (
     ActionsBlock,
     Block,
@@ -25,8 +26,10 @@ from retinue.run_api.views.calls import RepeatSerializer
 APPROVE, REJECT = "approve", "reject"
 
 _MAX_TEXT = SectionBlock.text_max_length
+_ORIGINS = "Where the values came from"
 # Nobody has checked these, and the card shortens or may hide them too. Any other fact must be whole for an approval.
 _MAY_BE_CUT = _AGENT_SAYS, _REQUEST = "The agent says (may be wrong)", "The request (not checked)"
+_MAX_ORIGINS = 10  # Each has one link, and a block holds ten.
 _CLOSED = {
     ApprovalStatus.SUPERSEDED: "This request was replaced, or is out of date.",
     ApprovalStatus.EXPIRED: "Expired.",
@@ -51,6 +54,7 @@ def build_approval_message(approval: Approval) -> dict[str, Any]:
     blocks: list[Block] = [_make_section(summary)]
     for label, text in facts:
         blocks += [ContextBlock(elements=[MarkdownTextObject(text=f"*{label}*")]), _make_section(text)]
+        blocks += _link_origins(approval) if label == _ORIGINS else []
     if approval.status == ApprovalStatus.PENDING:
         is_whole = all(_measure(text) <= _MAX_TEXT for label, text in facts if label not in _MAY_BE_CUT)
         blocks += _make_buttons(approval, can_approve=is_whole and not approval.files)
@@ -71,6 +75,7 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
     yield "At stake", _spell_out(". ".join(filter(None, [*stakes, f"{approval.risk.capitalize()} risk."])))
     action = _join([approval.tool_version.name, *_list_values(approval.tool_call.arguments, schema)])
     yield "What will be sent" if approval.status == ApprovalStatus.PENDING else "The action", action
+    yield _ORIGINS, _join(_list_origins(approval))
     yield "Files", _join([f"{one['source']} ({one['size']:,} bytes)" for one in approval.files])
     yield "Edited", _join([_describe_edit(edit) for edit in history.list_edits(approval)])
     person = run.user or (run.on_behalf_of and run.on_behalf_of.label)
@@ -107,6 +112,26 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
 
 def _list_values(values: dict[str, Any], schema: Any = None) -> list[str]:
     return [f"{name}: {format_value(value)}" for name, value in money.format_amounts(values, schema).items()]
+
+
+def _list_origins(approval: Approval) -> list[str]:
+    notes = wording.list_origins(approval.tool_call)
+    lines = [
+        f"{number}. {Truncator(paths).chars(80)}: {Truncator(str(note)).chars(180)}"
+        for number, (paths, note) in enumerate(notes[:_MAX_ORIGINS], 1)
+    ]
+    return [*lines, "The others are in Retinue."] if len(notes) > _MAX_ORIGINS else lines
+
+
+def _link_origins(approval: Approval) -> list[Block]:
+    """Link to each origin by its number, because the label of a link is formatted, and so cannot hold anyone's text."""
+    links = [
+        f"<{escape(note.url)}|Open {number}>"
+        for number, (_, note) in enumerate(wording.list_origins(approval.tool_call)[:_MAX_ORIGINS], 1)
+        if note.url and settings.RETINUE_PUBLIC_URL
+    ]
+    elements = [MarkdownTextObject(text=link) for link in links if _measure(link) <= _MAX_TEXT]
+    return [ContextBlock(elements=elements)] if elements else []
 
 
 def _describe_edit(edit: history.Edit) -> str:

@@ -3,7 +3,8 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django_filters.rest_framework import FilterSet
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -18,6 +19,8 @@ from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import RecordView, get_action, post_action
+from retinue.core.errors import Invalid
+from retinue.core.ids import parse_id
 from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.phases import build_report
@@ -69,6 +72,15 @@ class RunEventFilters(EventFilters):
         method=lambda events, *_: events,
         help_text="`oldest` (the default) or `newest` first.",
     )
+    about = django_filters.CharFilter(
+        method="filter_by_subject", help_text="Only events about the call or the message with this id."
+    )
+
+    def filter_by_subject(self, events: QuerySet[Any], _: str, subject: str) -> QuerySet[Any]:
+        if not (parse_id(subject, "call") or parse_id(subject, "msg")):
+            raise Invalid("about", "Give the id of a call or a message.")
+        field = "tool_call" if subject.startswith("call_") else "message"
+        return events.alias(text=Cast("data", TextField())).filter(text__contains=f'"{field}":"{subject}"')
 
 
 @extend_schema_field(

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from retinue.run_api.origin_wording import group_notes
 from retinue.server.client.connection import escape
 
 _MAX_QUOTED = 2000
@@ -103,6 +104,10 @@ def show_approval(approval: dict[str, Any], limit: int | None = _MAX_QUOTED, edi
     repeats = [f"{one['tool_call']} ({one['status']})" for one in approval["repeats"]]
     facts = [
         ("Call", f"{approval['tool_name']} {json.dumps(approval['arguments'], ensure_ascii=False)}"),
+        *(
+            ("Origin", f"{paths}: {note}" + (f" ({note.url})" if note.url else ""))
+            for paths, note in group_notes(approval["origins"])
+        ),
         ("Money", ", ".join(f"{name} is {text}" for name, text in approval["amounts"].items())),
         *(
             ("Edited", f"by {one['member_name']}, from {json.dumps(one['before'])} to {json.dumps(one['after'])}")
