@@ -16,7 +16,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, NotFound
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
-from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.grant_rules import GRANT_RESTRICTIONS, GRANT_TERMS
 from retinue.gate.terms import copy_terms
 from retinue.tools import builtins, schemas, selections
 from retinue.tools.models import Tool, ToolSource, ToolVersion
@@ -127,7 +127,7 @@ def _refresh(grant: Grant) -> None:
 
 
 def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
-    if not any(terms.values()):
+    if not any(map(terms.get, GRANT_RESTRICTIONS)):
         return
     version = tool.current_version()
     if unknown := schemas.find_undeclared(terms.get("bind", {}), version.model_schema, version.aliases):
@@ -138,7 +138,7 @@ def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
 def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> list[Grant]:
     """Grant tools that the agent does not have. The caller must have called `_lock_additions`.
 
-    A term that is not given comes from the agent's last grant for a tool of the same name, if it had one.
+    A restriction that is not given comes from the agent's last grant for a tool of the same name, if it had one.
     """
     if not tools:
         return []
@@ -163,7 +163,7 @@ def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> lis
 
 def _remove(agent: Agent, grant: Grant, actor: Actor, *, ended_with_builtin: bool = False) -> None:
     left = {
-        "terms": copy_terms(grant, GRANT_TERMS),
+        "terms": copy_terms(grant, GRANT_RESTRICTIONS),  # What loosens must be asked for again.
         "ended_with_builtin": ended_with_builtin,
         "revoked_at": database_now(),
     }

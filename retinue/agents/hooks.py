@@ -12,3 +12,5 @@ recount_cap: Hook[[Cap], None] = Hook()
 list_latest_successes: Hook[[Agent, int], list[bool]] = Hook()
 # After a policy or cap changes or is deleted, sends its pending approvals to the reviewers that now apply.
 reassign_approvals: Hook[[Policy | Cap, Actor], None] = Hook()
+# Says what is wrong with the keys and kinds that an expression expects in `origins`, if anything is.
+find_origins_mistake: Hook[[str], str | None] = Hook()

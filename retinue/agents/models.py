@@ -201,7 +201,7 @@ class Grant(Timestamped, UserObjectPermissionBase):
 
 
 class RevokedGrant(TenantModel):
-    """The terms that a grant had when it was revoked. They come back if the agent is granted that tool again."""
+    """The restrictions that a grant had when it was revoked. They come back if the agent gets that tool again."""
 
     keyed_by_tenant = False
 

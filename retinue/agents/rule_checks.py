@@ -139,15 +139,18 @@ def _find_unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | Non
         for use in uses:
             lacking = [version for version in versions if not _declares(version, use.path)]
             if lacking and (len(lacking) == len(versions) or not may_choose):
-                yield field, _explain(".".join(use.path)[:200], lacking[0] if _get_tool_ids(rule) else None)
+                yield (
+                    field,
+                    _explain(".".join((use.variable, *use.path))[:200], lacking[0] if _get_tool_ids(rule) else None),
+                )
                 break
 
 
 def _explain(path: str, version: ToolVersion | None) -> str:
     if version is None:
-        return f"The rule reads `args.{path}`, but no tool has that argument."
+        return f"The rule reads `{path}`, but no tool has that argument."
     names = ", ".join(version.aliases.get(key, key) for key in version.model_schema["properties"])[:500] or "none"
-    return f"The rule reads `args.{path}`, but {version.name} has no such argument. Its arguments are: {names}."
+    return f"The rule reads `{path}`, but {version.name} has no such argument. Its arguments are: {names}."
 
 
 def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:

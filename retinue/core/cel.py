@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -19,9 +20,10 @@ _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
 AFTER_CALL_VARIABLES = ("result", "response", "reconciliation")  # These exist only once a call has been sent.
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTER_CALL_VARIABLES)
 CALL_VARIABLES = ("context", *ALL_BUT_CONTEXT)
+GATE_VARIABLES = (*CALL_VARIABLES, "origins")  # For the `when` of a policy or a grant.
 EVENT_VARIABLES = ("event", "event_type")  # A trigger's expressions have only these.
 DESCRIBE_VARIABLES = (*(name for name in CALL_VARIABLES if name not in AFTER_CALL_VARIABLES), "amounts")
-_ALL_VARIABLES = (*CALL_VARIABLES, *EVENT_VARIABLES, "amounts")
+_ALL_VARIABLES = (*GATE_VARIABLES, *EVENT_VARIABLES, "amounts")
 # The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.
 HIDDEN = "hidden"
 
@@ -41,6 +43,8 @@ def check(
     without: tuple[str, ...] = (),
 ) -> None:
     """Raise ValueError unless `expression` is cheap, can return `result_type`, and uses only the allowed variables."""
+    if "origins" not in variables and reads(expression, "origins"):
+        raise ValueError("Only a policy's `when` and a grant's `when` can read `origins`.")
     try:
         return_type = _compile(expression, tuple(name for name in variables if name not in without)).return_type()
         cel_cost.check_on_typical_data(_parse(expression), variables, MAX_TYPICAL_COST, MAX_ITERATIONS)
@@ -54,8 +58,14 @@ def check(
 
 
 def list_argument_uses(expression: str) -> list[cel_syntax.FieldUse]:
-    """List the fields of `args` that a valid expression names."""
-    return [use for use in _find_uses(expression).get("args", ()) if use.path]
+    """List the arguments, and their fields, that a valid expression names in `args` or in `origins`."""
+    uses = _find_uses(expression)
+    origins = [replace(use, path=use.path[:1]) for use in uses.get("origins", ())]
+    return [use for use in (*uses.get("args", ()), *origins) if use.path]
+
+
+def list_accesses(expression: str, variable: str) -> list[cel_syntax.Access]:
+    return list(cel_syntax.find_accesses(_parse(expression), {variable: (), f".{variable}": ()}))
 
 
 def reads(expression: str | None, variable: str) -> bool:
@@ -69,7 +79,7 @@ def is_affected_by_rename(expression: str, variable: str, old: str, new: str) ->
     An expression that already contains the new name is assumed to be ready for the change.
     """
     found = list(cel_syntax.find_comparisons(_parse(expression), variable, "name"))
-    if new in cel_syntax.find_names(_parse(expression), CALL_VARIABLES):
+    if new in cel_syntax.find_names(_parse(expression), GATE_VARIABLES):
         return False
 
     def compare(function: str, texts: list[str], name: str) -> bool | None:
@@ -83,7 +93,7 @@ def is_affected_by_rename(expression: str, variable: str, old: str, new: str) ->
 
 
 def is_constant(expression: str) -> bool:
-    return not any(reads(expression, variable) for variable in CALL_VARIABLES)
+    return not any(reads(expression, variable) for variable in GATE_VARIABLES)
 
 
 @contextmanager
@@ -133,7 +143,7 @@ def _reads_hidden(expression: str, hidden: frozenset[str]) -> bool:
     """Say whether the expression reads a hidden field, for which `has(preview.field)` would wrongly be false."""
     if not (hidden and reads(expression, "preview")):
         return False
-    others = tuple(name for name in CALL_VARIABLES if name != "preview")
+    others = tuple(name for name in GATE_VARIABLES if name != "preview")
     return "*" in hidden or not hidden.isdisjoint(cel_syntax.find_names(_parse(expression), others))
 
 

@@ -5,7 +5,7 @@ numbers here are the message's field numbers, which the CEL specification fixes.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -33,8 +33,18 @@ class Node:
 
 @dataclass(frozen=True)
 class FieldUse:
+    variable: str
     path: tuple[str, ...]  # ("customer", "email") for `args.customer.email`, and () for `args` as a whole.
     is_test: bool  # True for `has(args.cents)` or `'cents' in args`.
+
+
+Steps = tuple[str | None, ...]  # Field names, with None for an index or a key that is not a constant string.
+
+
+@dataclass(frozen=True)
+class Access:
+    path: Steps
+    compared_with: tuple[str, ...] = ()  # The constant strings on the other side of `==`, `!=` or `in`.
 
 
 def parse(serialized: bytes) -> Node:
@@ -45,7 +55,7 @@ def find_field_uses(node: Node, variable: str, *, is_shadowed: bool = False) -> 
     """Find each place where an expression names `variable`, with the fields that it takes there."""
     # With a leading dot, a name means the variable even inside a loop whose item has the same name.
     if (path := _get_path(node, (f".{variable}",) if is_shadowed else (variable, f".{variable}"))) is not None:
-        yield FieldUse(path, is_test=node.kind == "has" or node.value == "@in")
+        yield FieldUse(variable, path, is_test=node.kind == "has" or node.value == "@in")
         return
     for index, child in enumerate(node.children):
         shadows = node.kind == "loop" and node.value == variable and index > 0
@@ -81,6 +91,39 @@ def find_comparisons(node: Node, variable: str, field: str) -> Iterator[tuple[st
             return
     for child in node.children:
         yield from find_comparisons(child, variable, field)
+
+
+def find_accesses(node: Node, names: Mapping[str, Steps]) -> Iterator[Access]:
+    """Find what an expression takes from these variables, including through computed keys and the items of loops."""
+    if (path := _get_steps(node, names)) is not None:
+        yield Access(path)
+    elif node.kind == "loop":
+        source, step = node.children
+        inner = {name: steps for name, steps in names.items() if name != node.value}
+        if (path := _get_steps(source, names)) is not None:
+            inner[node.value] = (*path, None)
+        yield from find_accesses(source, names)
+        yield from find_accesses(step, inner)
+    else:
+        if node.kind == "call" and node.value in ("_==_", "_!=_", "@in"):
+            for one, other in (node.children, node.children[::-1]):
+                if (path := _get_steps(one, names)) is not None:
+                    parts = other.children if other.kind == "collection" and other.value == "list" else (other,)
+                    constants = (part.value for part in parts if part.kind == "constant")
+                    yield Access(path, tuple(value for value in constants if isinstance(value, str)))
+        for child in node.children:
+            yield from find_accesses(child, names)
+
+
+def _get_steps(node: Node, names: Mapping[str, Steps]) -> Steps | None:
+    match node:
+        case Node("name", name):
+            return names.get(name)
+        case Node("field" | "has", key, (parent,)) | Node("call", "_[_]", (parent, Node("constant", str(key)))):
+            return None if (path := _get_steps(parent, names)) is None else (*path, key)
+        case Node("call", "_[_]", (parent, _)):
+            return None if (path := _get_steps(parent, names)) is None else (*path, None)
+    return None
 
 
 def _get_path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:

@@ -92,7 +92,8 @@ class ManifestView(ApiView[Tenant]):
         These keys exist only in a manifest:
 
         - An agent's `tools` lists all of its grants, each as a tool's name or as `tool` with `when`, `bind`,
-          `result_when` and `hide`. Its `without` lists the tools of its `builtins` that it is not granted.
+          `result_when`, `hide` and `any_destination`. Its `without` lists the tools of its `builtins` that it is not
+          granted.
         - A workspace's `grants` lists all of its grants to agents and groups.
         - An eval set's `cases` lists all of its cases, except captured cases.
 
@@ -107,9 +108,10 @@ class ManifestView(ApiView[Tenant]):
           `provider`, `thinking`, `output_schema`, `context_schema`, `planner`, `evaluator`, `without`, `stages` and
           their limits, and each entry of `limits`, `budgets` and `pinned_tools`. A `max_steps` or
           `max_output_tokens` above the default returns to the default.
-        - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`.
-        - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe` and
-          `http.succeeded_when`. `risk` and `side_effects` return to their defaults, which are the strictest.
+        - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`. `any_destination` returns to false.
+        - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe`,
+          `http.succeeded_when`, `destinations` and `untrusted_output`. `risk` and `side_effects` return to their
+          defaults, which are the strictest.
         - Policy or cap: `reviewers` with its `group` and `count`. A policy also keeps an `expires_in_seconds` under
           three days and, if it `loosens`, its `tool`, `agent` and `when`.
         - Workspace grant: `prefix`. Write `prefix: ""` for the whole workspace.

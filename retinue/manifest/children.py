@@ -15,7 +15,7 @@ from retinue.core.models import find, find_id
 from retinue.evals import sets
 from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.models import EvalSet
-from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.grant_rules import GRANT_RESTRICTIONS
 from retinue.gate.terms import copy_terms
 from retinue.manifest.exporting import find_builtin_tools
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, WORKSPACES, Kind
@@ -58,14 +58,14 @@ def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: l
     just_revoked = dict(grants.find_revoked_meanwhile(agent).values_list("tool_id", "tool__name"))
     for tool_id, terms in wanted.items():
         if grant := held.get(tool_id):
-            if changes := audit.find_differences(grant, terms):
+            if changes := audit.find_differences(grant, {"any_destination": False} | terms):
                 grants.change_grant(agent, grant, actor=actor, **changes)
         elif tool_id in just_revoked:
             kept[f"tools.{just_revoked[tool_id]}"] = "revoked while this file was being applied"
             continue
         else:
             grant = grants.grant_tool(agent, actor=actor, tool=tool_id, **terms)
-        left_out = copy_terms(grant, [name for name in GRANT_TERMS if name not in terms])
+        left_out = copy_terms(grant, [name for name in GRANT_RESTRICTIONS if name not in terms])
         kept |= {f"tools.{grant.content_object.name}.{name}": value for name, value in left_out.items()}
     return kept
 

@@ -18,7 +18,8 @@ _RESTRICTIONS = {
     "output_schema context_schema limits.* budgets.* auto_pause auto_pause.window pinned_tools.* "
     "stages stages.*.max_steps stages.*.max_tokens planner planner.task_schema "
     "evaluator evaluator.max_rounds evaluator.contract_rounds",
-    "tools": "preview preview.require preview.watch reconcile undo verifier describe http.succeeded_when",
+    "tools": "preview preview.require preview.watch reconcile undo verifier describe http.succeeded_when "
+    "destinations untrusted_output",
     "rules": "otherwise",
     "policies": f"{_REVIEWERS} expires_in_seconds",
     "caps": _REVIEWERS,

@@ -21,7 +21,7 @@ NEW, CHANGED, REMOVED = "new", "changed", "removed"
 _SUGGESTED = ("risk", "access", "reversible", "idempotent", "summary")
 _FOR_DECLARING = (
     *("tenant_id", "name", "archived_at", "offer", "offered_at", "cache_seconds"),
-    *("suggestion", "risk", "side_effects", "declares_effects", "version"),
+    *("suggestion", "risk", "side_effects", "untrusted_output", "declares_effects", "version"),
 )
 
 
@@ -62,8 +62,8 @@ def get_pending(tool: Tool) -> Pending | None:
     return Pending(CHANGED if tool.declares_effects else NEW, tool.offered_at, differences)
 
 
-def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects: Any) -> bool:
-    """Apply the pending change, or return False if there is none. `effects` overrides the suggested effects."""
+def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **given: Any) -> bool:
+    """Apply the pending change, or return False if there is none. `given` overrides the source's settings."""
     tool.lock()
     if (pending := get_pending(tool)) is None:
         return False
@@ -76,7 +76,7 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
     if tool.http and "http" in changes:
         _check_bound_arguments_stay(tool, changes["http"])
     try:
-        services.update_tool(tool, actor=actor, **changes | effects)
+        services.update_tool(tool, actor=actor, **changes | given)
     except Invalid as error:
         raise Invalid(error.field, f"{tool.name}: {error.detail}", code=error.code) from None
     digests = tool.taken_digests | _compute_digests(parts)
@@ -84,16 +84,16 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
     return True
 
 
-def accept_all(tool_ids: Collection[str], *, actor: Actor, as_of: datetime | None = None, **effects: Any) -> list[str]:
+def accept_all(tool_ids: Collection[str], *, actor: Actor, as_of: datetime | None = None, **given: Any) -> list[str]:
     """Accept the pending changes of these tools, and return the ids of those that had one."""
     waiting = Tool.objects.filter(AWAITS_ACCEPTANCE, pk__in=tool_ids).only(*_FOR_DECLARING)
     tools, declared = list(waiting.order_by("id").select_for_update(no_key=True)), {}
     for tool in tools:
-        if tool.offer or tool.archived_at or tool.cache_seconds:
-            accept(tool, actor=actor, as_of=as_of, **effects)
+        if tool.offer or tool.archived_at or tool.cache_seconds or "destinations" in given:
+            accept(tool, actor=actor, as_of=as_of, **given)
         else:  # A new tool needs only its effects, so all such tools are saved together.
             _record_acceptance(tool, NEW, actor, as_of)
-            declared[tool] = _compute_changes(tool) | effects
+            declared[tool] = _compute_changes(tool) | given
     services.declare_effects(declared, actor=actor)
     return [tool.id for tool in tools]
 

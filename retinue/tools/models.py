@@ -26,6 +26,8 @@ SEARCH_TOOLS = "search_tools"
 CALL_TOOL = "call_tool"
 BUILTIN_PREFIX = "retinue_"
 LIST_FILES = "retinue_files_list"
+READ_FILE = "retinue_files_read"
+SEARCH_FILES = "retinue_files_search"
 SEARCH_MEMORY = "retinue_memory_search"
 SHELL = "retinue_shell"
 RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, ASK_USER, UPDATE_PLAN})
@@ -128,7 +130,8 @@ AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=
 
 class Tool(Resource, ToolDefinition, Pausable):
     recorded = (*(field.name for field in ToolDefinition._meta.fields), "source_id", "metadata")
-    # A call is made as its version says. From the tool, it takes the destination, the effects and the verifier.
+    # A call is made as its version says. From the tool, it takes the address, the effects, the verifier,
+    # `destinations` and `untrusted_output`.
     read_on_demand = (
         *("description", "input_schema", "file_arguments", "timeout_seconds", "describe", "ephemeral", "cost_hint"),
         *("fallback", "cache_seconds", "preview", "reconcile", "undo", "created_at", "metadata", "declares_effects"),

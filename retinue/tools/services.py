@@ -15,7 +15,7 @@ from retinue.core.locks import lock_name
 from retinue.core.scope import current_tenant_id
 from retinue.gate.effects import Effects, Risk
 from retinue.platform import tenants
-from retinue.tools import auth, companions, health, hooks, model_schemas
+from retinue.tools import argument_paths, auth, companions, health, hooks, model_schemas
 from retinue.tools.models import BUILTIN_PREFIX, RESERVED_NAMES, Tool, ToolDefinition, ToolVersion
 from retinue.tools.requests import find_placeholders, get_body_format, locate_argument
 
@@ -28,22 +28,26 @@ UNDECLARED = {
 
 _FILE_PLACES = {("json", "body"), ("json", "whole_body"), ("multipart", "body"), ("raw", "whole_body")}
 _DEFINITION = [field.name for field in ToolDefinition._meta.fields]
-_GIVEN = "json_to_recordset(%s) AS given(id uuid, tool_id uuid, risk text, side_effects jsonb, version int)"
+_GIVEN = """
+    json_to_recordset(%s)
+    AS given(id uuid, tool_id uuid, risk text, side_effects jsonb, untrusted_output boolean, version int)
+"""
 _COPIED = ", ".join(
     f'"{field.column}"'
     for field in ToolVersion._meta.fields
-    if field.name not in ("id", "tool", "risk", "side_effects", "version", "created_at")
+    if field.name not in ("id", "tool", "risk", "side_effects", "untrusted_output", "version", "created_at")
 )
 # The schemas are large and stay as they are, so they are copied without leaving the database.
 _COPY_VERSIONS = f"""
-    INSERT INTO tools_toolversion (id, tool_id, risk, side_effects, version, created_at, {_COPIED})
+    INSERT INTO tools_toolversion (id, tool_id, risk, side_effects, untrusted_output, version, created_at, {_COPIED})
     SELECT given.*, now(), {_COPIED} FROM {_GIVEN}
     JOIN tools_toolversion earlier ON earlier.tool_id = given.tool_id AND earlier.version = given.version - 1
     WHERE NOT EXISTS (SELECT FROM tools_toolversion WHERE tool_id = given.tool_id AND version = given.version)
 """
 _SET_EFFECTS = f"""
     UPDATE tools_tool
-    SET risk = given.risk, side_effects = given.side_effects, version = given.version, declares_effects = true
+    SET risk = given.risk, side_effects = given.side_effects, untrusted_output = given.untrusted_output,
+        version = given.version, declares_effects = true
     FROM {_GIVEN} WHERE tools_tool.id = given.tool_id
 """
 
@@ -76,13 +80,15 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
 
 
 def declare_effects(effects: Mapping[Tool, dict[str, Any]], *, actor: Actor) -> None:
-    """Give many locked tools their `risk` and `side_effects`, as `update_tool` would, in two statements."""
+    """Give many locked tools their effects and `untrusted_output`, as `update_tool` would, in two statements."""
     rows = []
     for tool, changes in effects.items():
         version = tool.version + bool(audit.find_differences(tool, changes))
         audit.apply_changes("tool", tool, {**changes, "declares_effects": True, "version": version}, actor=actor)
         ids = {"tool_id": strip_prefix(tool.id), "id": strip_prefix(new_id("toolv"))}
-        rows.append({**ids, "risk": tool.risk, "side_effects": tool.side_effects, "version": version})
+        rows.append(
+            ids | {name: getattr(tool, name) for name in ("risk", "side_effects", "untrusted_output", "version")}
+        )
     with connection.cursor() as cursor:
         for statement in (_COPY_VERSIONS, _SET_EFFECTS):
             cursor.execute(statement, [jsontext.dumps(rows)])
@@ -157,6 +163,11 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     if tool.http:
         _check_placements(tool.http, declared)
     _check_file_arguments(tool, declared)
+    for path in tool.destinations:
+        if problem := argument_paths.find_problem(converted, path):
+            if "destinations" not in changed:
+                problem = f"`{path}` is in `destinations`, but not in the new schema. Change both together. {problem}"
+            raise Invalid("destinations", problem, code="unknown_argument")
     build_version(tool, converted).save()
 
 

@@ -18,7 +18,7 @@ from retinue.core.api.views import ApiView
 from retinue.core.models import LIVE
 from retinue.gate import evaluation
 from retinue.gate.evaluation import OWN_INSTRUCTIONS
-from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.grant_rules import GRANT_RESTRICTIONS
 from retinue.gate.rules import Verdict
 from retinue.gate.terms import copy_terms
 from retinue.tools.models import Tool
@@ -79,7 +79,7 @@ class ToolAccessView(ApiView[Tool]):
             verdict = Verdict(tuple(rules), tool.effects)
             if (tool.builtin or {}).get("changes_its_agent"):
                 verdict = verdict.with_rules(OWN_INSTRUCTIONS)
-            has_condition = len(certain) < len(applying) or copy_terms(grant, GRANT_TERMS)
+            has_condition = len(certain) < len(applying) or copy_terms(grant, GRANT_RESTRICTIONS)
             varies = has_condition or tool.id in capped or tool.verifier
             return {"agent": agent.id, "grant": grant.id, "gate": verdict.gate, "is_conditional": bool(varies)}
 

@@ -16,7 +16,7 @@ from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, Parsed, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, make_roles
-from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
+from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT, GATE_VARIABLES
 from retinue.core.errors import Invalid
 from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.tools import response_filters
@@ -37,9 +37,10 @@ class HiddenPath(Parsed):
 class GrantTermsSerializer(StrictSerializer):
     when = Expression(
         bool,
+        variables=GATE_VARIABLES,
         without=("preview", *AFTER_CALL_VARIABLES),
         help_text="A CEL condition that must be true, or the call is denied and the agent is shown the "
-        "expression. The condition cannot read `preview`.",
+        "expression. The condition can read `origins`, but not `preview`.",
     )
     result_when = Expression(
         bool,
@@ -64,6 +65,12 @@ class GrantTermsSerializer(StrictSerializer):
         '`context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, '
         "or if the model or a reviewer gives another value. If the tool's response repeats a bound value that "
         "the model must not read, `hide` that field.",
+    )
+    any_destination = serializers.BooleanField(
+        required=False,
+        help_text="If true, a call needs no confirmation for a destination that has no trusted origin, so text that "
+        "the agent reads can decide where this tool sends data or money. In a child run, the grants of the "
+        "delegating agents need it too. It does not return when a revoked grant is made again.",
     )
 
 
@@ -128,7 +135,7 @@ class GrantView(RecordView[Grant]):
         """Grant an agent a tool, or the accepted tools of a source, or those of them that `select` selects.
 
         If the agent had a grant for a tool of the same name before, any term that you leave out is copied from that
-        grant. To drop such a term, send an empty value, such as `"hide": []`.
+        grant. To drop such a term, send an empty value, such as `"hide": []`. `any_destination` is never copied.
 
         With `hide` or `result_when`, a response is withheld if it is not a complete JSON object or list, or if
         filtering would take more than about two million steps. Both filters also apply to the call's preview and
@@ -163,7 +170,7 @@ class GrantView(RecordView[Grant]):
         return self.reply(grant)
 
     def destroy(self, request: Request, agent: str, id: str) -> Response:
-        """Revoke a grant at once, including for runs in progress. If the tool is granted again, the terms return."""
+        """Revoke a grant at once, including for runs in progress. Granting the tool again restores its limits."""
         grant = self.get_object()
         grants.revoke_grant(self.agent, grant, actor=self.actor)
         return Response(status=204)

@@ -21,7 +21,7 @@ from retinue.core.api.serializers import (
     Title,
 )
 from retinue.core.api.views import NamedResourceView, make_roles
-from retinue.core.cel import AFTER_CALL_VARIABLES
+from retinue.core.cel import AFTER_CALL_VARIABLES, GATE_VARIABLES
 from retinue.gate import cap_rules
 from retinue.gate.cap_rules import MAX_AMOUNT
 from retinue.gate.rules import Gate
@@ -82,10 +82,12 @@ class PolicyTermsSerializer(StrictSerializer):
     )
     when = Expression(
         bool,
+        variables=GATE_VARIABLES,
         without=AFTER_CALL_VARIABLES,
-        help_text="A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches "
-        "every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a "
-        "policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`.",
+        help_text="A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or "
+        "`!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies "
+        "its gate but loosens nothing. In a policy for every tool, guard each argument: "
+        "`has(args.cents) && args.cents > 500`.",
     )
     loosens = serializers.BooleanField(
         required=False,

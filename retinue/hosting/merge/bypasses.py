@@ -3,6 +3,7 @@
 A merge looks at one resource at a time. These checks look at how the merged resources work together.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from retinue.gate.effects import Effects
@@ -22,6 +23,8 @@ _RENAMEABLE = ("tools", "agents", "triggers", "workspaces")
 def refuse_bypasses(plan: Plan, paused: set[Key]) -> None:
     _refuse_replacement(plan, paused)
     for key, merged in plan.merged.items():
+        if key[0] == "agents" and merged.result is not ABSENT:
+            _refuse_any_destination(plan, key, merged.result["tools"])
         if merged.result is not ABSENT and (tool := _find_loosened_tool(plan, key, merged.result)):
             if key[0] != "tools" and _has_raised_risk(plan, tool):
                 detail = f"{get_place(key)}: This version loosens the gate of a tool whose risk the tenant has raised."
@@ -46,6 +49,36 @@ def _refuse_replacement(plan: Plan, paused: set[Key]) -> None:
                 f"adds {get_place(added[key[0]])}, which would not have those restrictions.",
                 "To get the version, undo your changes to the old resource, and then make them to the new one.",
             )
+
+
+def _refuse_any_destination(plan: Plan, key: Key, grants: Tree) -> None:
+    """`any_destination` turns off the check that a tenant tightens with `destinations` and `untrusted_output`."""
+    held = get(plan.current.get(key), "tools")
+    for tool, terms in grants.items():
+        is_turned_on = terms.get("any_destination") and get(get(held, tool), "any_destination") is not True
+        if is_turned_on and (setting := next(_find_tightened_checks(plan, tool, grants), None)):
+            raise CannotApply(
+                "conflict",
+                f"{get_place(key)}.tools.{tool}: This version turns on `any_destination`, and the tenant has made the "
+                f"check of destinations stricter at {setting}.",
+                "To get the version, undo that change, and add a policy of your own that reads `origins` instead.",
+            )
+
+
+def _find_tightened_checks(plan: Plan, tool: str, grants: Tree) -> Iterator[str]:
+    """Name the tenant's settings that would no longer hold back the calls to `tool` by an agent with these grants."""
+    for key, current in plan.current.items():
+        sides = plan.sides.get(key, Sides(ABSENT, current, ABSENT))
+        if key[0] == "agents":
+            term = sides.at("tools").at(tool).at("any_destination")
+            if term.base is True and term.own is not True:
+                yield f"{get_place(key)}.tools.{tool}"
+        elif key[0] == "tools" and key[1] in grants:
+            base, own = (tree if isinstance(tree, dict) else {} for tree in (sides.base, sides.own))
+            if key[1] == tool and set(own.get("destinations", ())) - set(base.get("destinations", ())):
+                yield f"{get_place(key)}.destinations"
+            if own.get("untrusted_output") and not base.get("untrusted_output"):
+                yield f"{get_place(key)}.untrusted_output"
 
 
 def _is_restricted(plan: Plan, key: Key) -> bool:

@@ -83,6 +83,12 @@ def _keep_preference(values: Sides, _: Sides) -> Any:
     return values.new if values.own == values.base else values.own
 
 
+def _keep_added_items(values: Sides, _: Sides) -> Any:
+    """Take the template's list, with the items that the tenant has added to it."""
+    base, own, new = ([] if one is ABSENT else one for one in (values.base, values.own, values.new))
+    return [*new, *(item for item in own if item not in base and item not in new)] or ABSENT
+
+
 def _require_both(values: Sides, resource: Sides) -> Any:
     return _keep_set(values, resource) if ABSENT in (values.own, values.new) else f"({values.own}) && ({values.new})"
 
@@ -150,6 +156,9 @@ _TABLE: list[tuple[str, Rule]] = [
     ("agents.tools.*.when agents.tools.*.result_when tools.preview.require triggers.when", _require_both),
     ("agents.tools.*.bind.* agents.pinned_tools.* *.reviewers caps.tools.*", _keep_set),
     ("agents.instructions prompts.text", _keep_added_text),
+    ("tools.destinations", _keep_added_items),
+    ("tools.untrusted_output", _keep_set),
+    ("agents.tools.*.any_destination", _keep_unset),
     ("tools.risk", _by_order([*Risk.values, ABSENT])),
     ("tools.side_effects.access", _by_order(["read", "write"])),
     ("workspaces.grants.*.access", _by_order(["write", "read"])),

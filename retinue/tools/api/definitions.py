@@ -151,6 +151,20 @@ class ToolDefinitionSerializer(StrictSerializer):
         help_text="What a call does. A tool without `side_effects` counts as a high-risk write that cannot be "
         "reversed or repeated.",
     )
+    destinations = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        max_length=50,
+        required=False,
+        help_text="Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path "
+        "passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank "
+        "accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call "
+        "whose destination has no trusted origin needs at least `confirm`.",
+    )
+    untrusted_output = serializers.BooleanField(
+        required=False,
+        help_text="True if outsiders can write any field of the tool's results, as with an inbox or a web page. No "
+        "value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not.",
+    )
     timeout_seconds = serializers.FloatField(
         min_value=0.1,
         max_value=600,

@@ -175,6 +175,15 @@ class AcceptSerializer(StrictSerializer):
     side_effects = SideEffectsSerializer(
         required=False, help_text="The side effects to use instead of the suggested side effects."
     )
+    destinations = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        max_length=50,
+        required=False,
+        help_text="Replaces the tool's `destinations`: further arguments that say where data or money goes.",
+    )
+    untrusted_output = serializers.BooleanField(
+        required=False, help_text="True if outsiders can write any field of the tool's results, as with an inbox."
+    )
     as_of = Moment(
         required=False,
         help_text="The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed "
@@ -255,9 +264,9 @@ class ToolView(NamedResourceView[Tool]):
         "create": """Register a tool that calls an HTTP endpoint or an MCP server. No agent can call the tool
             without a grant.""",
         "partial_update": """Update a tool. A change to the definition creates a version, and runs keep the version
-            that they started with. Changes to `risk`, `side_effects` and `verifier` apply to runs in progress. If
-            `http` or `mcp` has changed too, a run on the old version gets the stricter of the old and new effects.
-            Sending `side_effects` accepts a newly imported tool.
+            that they started with. Changes to `risk`, `side_effects`, `verifier`, `destinations` and
+            `untrusted_output` apply to runs in progress. If `http` or `mcp` has changed too, a run on the old version
+            gets the stricter of the old and new effects. Sending `side_effects` accepts a newly imported tool.
 
             Returns 409 if the new schema drops an argument that a rule reads, or if a rule depends on the old
             `tool.name`. To rename an argument, change the tool and its rules in one manifest.""",
