@@ -14,7 +14,7 @@ from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.copies import ITEMS_OF_A_RUN, copy_indexed_run
 from benchmarks.office import Bank, Clerk, ended_run, open_office
-from benchmarks.steps import Case, Counter
+from benchmarks.steps import Case, Counter, read_cpu
 from retinue.core.ids import strip_prefix
 from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
@@ -143,9 +143,9 @@ def _run_then_index(case: Case, database: psycopg.Connection[Any], tenant_id: st
         database.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"search index of {tenant_id}"])
         step = case.measure()
         wait_until_empty("audit_unsealed")
-        size, before = _measure_index(database), case.read_cpu()
+        size, before = _measure_index(database), read_cpu(case.cluster)
     wait_until_empty("audit_unindexed")
-    indexing = [1000 * (now - then) / STEPS for now, then in zip(case.read_cpu(), before, strict=True)]
+    indexing = [1000 * (now - then) / STEPS for now, then in zip(read_cpu(case.cluster), before, strict=True)]
     return [*step, *indexing, (_measure_index(database) - size) / STEPS / 1000]
 
 

@@ -1,7 +1,7 @@
 """Whether a step's CPU grows with a run's length, its tools or the stored data: `python -m benchmarks.steps`."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,8 @@ from retinue.demo.fake_model import Answer, FakeModel, calls
 from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
 ROUNDS = 5
+
+Cost = tuple[float, float]  # The milliseconds of CPU for each step: Retinue's, and PostgreSQL's.
 
 
 class Counter(FakeModel):
@@ -42,22 +44,41 @@ class Case:
     agent: str
     steps: int
 
-    def measure(self) -> tuple[float, float]:
-        """Return the milliseconds of CPU for each step of one run: Retinue's, and PostgreSQL's."""
-        before = self.read_cpu()
+    def measure(self) -> Cost:
+        return measure_cpu(self.cluster, self._run, self.steps)
+
+    def _run(self) -> None:
         run = self.admin.post("/runs", agent=self.agent, input=str(self.steps))
         while run["status"] in ("queued", "running"):
             run = self.admin.send("GET", f"/runs/{run['id']}", params={"wait": 20}).json()
         if (run["status"], run["usage"]["steps"]) != ("completed", self.steps + 1):
             raise click.ClickException(f"The run is {run['status']} after {run['usage']['steps']} steps.")
-        ours, postgres = (now - then for now, then in zip(self.read_cpu(), before, strict=True))
-        return 1000 * ours / self.steps, 1000 * postgres / self.steps
 
-    def read_cpu(self) -> list[float]:
-        ours = [self.cluster.process(name) for name in ("api", "worker", "sweeper")]
-        # Each process's figure includes its children that have ended, such as closed connections.
-        postgres = family_of(self.cluster.named("PostgreSQL")[0])
-        return [sum(sum(process.cpu_times()[:4]) for process in group) for group in (ours, postgres)]
+
+def measure_cpu(cluster: Cluster, work: Callable[[], None], steps: int) -> Cost:
+    before = read_cpu(cluster)
+    work()
+    ours, postgres = (now - then for now, then in zip(read_cpu(cluster), before, strict=True))
+    return 1000 * ours / steps, 1000 * postgres / steps
+
+
+def read_cpu(cluster: Cluster) -> list[float]:
+    ours = [cluster.process(name) for name in ("api", "worker", "sweeper")]
+    # Each process's figure includes its children that have ended, such as closed connections.
+    postgres = family_of(cluster.named("PostgreSQL")[0])
+    return [sum(sum(process.cpu_times()[:4]) for process in group) for group in (ours, postgres)]
+
+
+def print_medians(rounds: Sequence[Mapping[str, Cost]]) -> None:
+    """Print each case's cost, and its ratio to the first case of the same round."""
+    first = next(iter(rounds[0]))
+    for name in rounds[0]:
+        figures = []
+        for index, who in enumerate(("Retinue", "PostgreSQL")):
+            cost = statistics.median(one[name][index] for one in rounds)
+            ratio = statistics.median(one[name][index] / one[first][index] for one in rounds)
+            figures.append(f"{who} {cost:5.1f} ms, {ratio:.2f} times")
+        click.echo(f"{name:32}{'    '.join(figures)}")
 
 
 @click.command(help=__doc__)
@@ -70,13 +91,7 @@ def main() -> None:
             "Ten times the data": Case(*large, "few", 100),
         }
         rounds = [{name: case.measure() for name, case in cases.items()} for _ in range(ROUNDS + 1)][1:]
-    for name in cases:
-        figures = []
-        for index, who in enumerate(("Retinue", "PostgreSQL")):
-            cost = statistics.median(one[name][index] for one in rounds)
-            ratio = statistics.median(one[name][index] / one["100 steps"][index] for one in rounds)
-            figures.append(f"{who} {cost:5.1f} ms, {ratio:.2f} times")
-        click.echo(f"{name:20}{'    '.join(figures)}")
+    print_medians(rounds)
 
 
 @contextmanager

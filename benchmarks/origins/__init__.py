@@ -1,0 +1,1 @@
+"""Scenarios that measure what the check on destinations stops, and how much honest work it holds."""
