@@ -54,7 +54,8 @@ def request_approval(context: CallContext, call: ToolCall, verdict: Verdict, act
         call, status=CallStatus.WAITING_FOR_APPROVAL, approval_id=approval.id, shown_preview_id=preview and preview.id
     )
     shown = {
-        name: getattr(approval, name) for name in ("gate", "rule", "reviewers", "summary", "rationale", "expires_at")
+        name: getattr(approval, name)
+        for name in ("gate", "rule", "reviewers", "summary", "rationale", "origins", "expires_at")
     }
     record(approval, "requested", {"tool": call.tool_id, "tool_name": call.tool_name, **shown}, actor)
     return approval

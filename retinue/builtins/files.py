@@ -10,7 +10,7 @@ from retinue.core.scope import tenant_scope
 from retinue.runs.models import Run
 from retinue.runs.run_files import RunFiles, make_author
 from retinue.tools.dispatch import Delivery, Result
-from retinue.tools.models import LIST_FILES
+from retinue.tools.models import LIST_FILES, READ_FILE, SEARCH_FILES
 from retinue.tools.schema_builders import make_object, make_string
 from retinue.workspace import contents, excerpts, files, formats, indexing, paths
 from retinue.workspace.models import EXISTING_FILE, Content, FileVersion
@@ -155,7 +155,7 @@ OPERATIONS = [
         _list,
     ),
     Operation(
-        "retinue_files_read",
+        READ_FILE,
         "Reads a range of a text, .xlsx or .docx file, or shows you an image or a PDF.",
         make_object(
             "path", path=_PATH, version={**_VERSION, "description": "An earlier version."}, **excerpts.RANGE_SCHEMA
@@ -164,7 +164,7 @@ OPERATIONS = [
         paths={"path": False},
     ),
     Operation(
-        "retinue_files_search",
+        SEARCH_FILES,
         "Finds passages in text, PDF, .xlsx and .docx files, with their path, page or sheet, and line.",
         make_object("query", query=make_string("A few words, or a question.", maxLength=1000), prefix=_PREFIX),
         _search,

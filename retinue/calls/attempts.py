@@ -59,6 +59,7 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
     if callbacks.has_callback(call):
         callbacks.accept_token(call)
     why = {"gate": verdict.gate, "rule": verdict.rule_as_json(), "approval": call.approval_id} if verdict else {}
+    why |= {"origins": call.origins} if call.origins else {}
     ledger.record_event(
         call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM
     )

@@ -36,7 +36,7 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     original = call.arguments if call.original_arguments is None else call.original_arguments
     fingerprint = ledger.compute_call_fingerprint(run, version, arguments, files)
     originals = {"original_arguments": original, "original_fingerprint": call.original_fingerprint or call.fingerprint}
-    ledger.save(call, arguments=arguments, sent_files=files, fingerprint=fingerprint, **originals)
+    ledger.save(call, arguments=arguments, origins=None, sent_files=files, fingerprint=fingerprint, **originals)
 
     if awaits_preview := previews.is_needed(call) and not previews.still_applies(run, call):
         cap_reservations.release(call.id)  # The call reserves again once it has its preview.

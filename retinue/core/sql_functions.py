@@ -13,7 +13,7 @@ from retinue.core import postgres
 from retinue.core.locks import MAX_WAIT
 from retinue.core.row_formats import get_format
 
-FILES = ("hot_path.sql", "gateway/hot_path.sql")
+FILES = ("hot_path.sql", "gateway/hot_path.sql", "origins/hot_path.sql")
 MACROS = {
     # A plan is kept for a connection's life, so it must not rely on a table being small.
     ":hot": "LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off",

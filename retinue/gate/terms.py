@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from typing import Any, Self
 
+from retinue.core import cel
 from retinue.gate.effects import Effects
 from retinue.gate.reviewers import Reviewers
 
@@ -68,7 +69,14 @@ class CallTerms:
     effects: Effects
     changes_instructions: bool = False  # The tool changes the agent's own instructions.
 
+    @property
+    def reads_origins(self) -> bool:
+        rules = (rule for agent in self.agents for rule in (agent.grant, *agent.policies))
+        return any(rule and rule.when and cel.reads(rule.when, "origins") for rule in rules)
+
 
 def copy_terms(source: object, names: Collection[str]) -> dict[str, Any]:
     """Copy the named terms that are set. The copy explains a verdict even after an admin has changed the rule."""
-    return {name: value for name in names if (value := getattr(source, name)) not in (None, [], {})}
+    return {
+        name: value for name in names if (value := getattr(source, name)) not in (None, [], {}) and value is not False
+    }

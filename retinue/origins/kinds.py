@@ -20,6 +20,10 @@ class OriginKind(models.TextChoices):
     NOWHERE = "nowhere"
 
 
+# These are trusted, except for a field of a result that strangers can write.
+TRUSTED_KINDS = frozenset(list(OriginKind)[:5])
+
+
 class DestinationKind(models.TextChoices):
     EMAIL = "email"
     URL = "url"

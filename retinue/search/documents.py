@@ -30,7 +30,7 @@ MAX_LABEL_TERMS = 300  # Every call repeats its run's labels, and a context can 
 # Fields of an event that nobody would search for, and that would take up most of the index.
 _BOOKKEEPING = {
     *("step", "attempt", "usage", "cost_usd", "provider", "tool_version", "agent_version", "limits", "rule"),
-    *("result_sha256", "sha256", "http_status", "expires_at", "retry_at", "deadline_at", "until"),
+    *("result_sha256", "sha256", "http_status", "expires_at", "retry_at", "deadline_at", "until", "origins"),
 }
 _BOOKKEEPING_OF_REPLY = _BOOKKEEPING | {"model", "stop_reason"}
 _BOOKKEEPING_OF_CALL = _BOOKKEEPING | {"tool", "tool_name", "gate", "purpose"}  # The call's first event has these.

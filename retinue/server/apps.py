@@ -20,6 +20,7 @@ class ServerConfig(AppConfig):
         from retinue.evals.running import check_evaluated
         from retinue.manifest import dependents
         from retinue.notices import outbox
+        from retinue.origins.expressions import find_mistake
         from retinue.records import purging
         from retinue.runs.cap_recounts import recount_cap
         from retinue.self_api import builtin
@@ -37,6 +38,7 @@ class ServerConfig(AppConfig):
         agent_hooks.check_evaluated.connect(check_evaluated)
         agent_hooks.list_latest_successes.connect(list_latest_successes)
         agent_hooks.recount_cap.connect(recount_cap)
+        agent_hooks.find_origins_mistake.connect(find_mistake)
         agent_hooks.reassign_approvals.connect(reassigning.reassign_after_commit)
         call_hooks.report_not_done.connect(not_done.report)
         tool_hooks.check_tool_change.connect(rule_checks.check_tool_change)

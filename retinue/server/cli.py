@@ -49,7 +49,7 @@ for _command in (commands.apply, commands.export, commands.evaluate, commands.co
 @click.option("--port", type=_PORT, help=f"The port to listen on. By default {DEFAULT_PORT}, or any free port.")
 @click.option("--data", type=_FOLDER, help="A folder for the demo's data. By default the data is discarded.")
 def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
-    """Show an agent that refunds an order once you approve the refund."""
+    """Show an agent that refunds an order once you approve, and a gate that holds a mail to a planted address."""
     from retinue.demo.story import run_demo
     from retinue.server.local.stack import running_stack
 

@@ -1,0 +1,107 @@
+"""Decides how far a tool's result or a file is trusted, and adds it to a conversation's sources."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.core import jsontext
+from retinue.origins import destinations
+from retinue.origins.kinds import DestinationKind, OriginKind
+from retinue.origins.sources import Source, Sources, join_fields, list_fields
+from retinue.runs.models import CallStatus, Run, ToolCall
+from retinue.runs.run_files import format_reference
+from retinue.tools.models import BUILTIN_PREFIX, READ_FILE, READ_RESULT, SEARCH_FILES, SEARCH_MEMORY
+from retinue.workspace import contents
+from retinue.workspace.models import RUN_WORKSPACE, Content, FileVersion, Passage
+
+MAX_WHOLE_RESULT_BYTES = 4 * 2**20  # Of a longer result, only the start is searched.
+MAX_PASSAGES = 500
+
+
+def add_result(sources: Sources, call: ToolCall, source: Source) -> None:
+    if not (call.attempts or call.cached_from_id or (call.tool_name == READ_RESULT and _reads_a_run_file(call))):
+        return
+    source = replace(source, owner_id=call.tool_id, arguments=call.unbound_arguments)
+    sources.kept_bytes += 1000 + len(jsontext.encode(call.arguments))
+    body = _read_whole_result(call)
+    if call.tool_name.startswith(BUILTIN_PREFIX):
+        _add_builtin_result(sources, call, body, source)
+        return
+    source = replace(source, is_outside_text=True)
+    if body and call.status == CallStatus.SUCCEEDED:
+        sources.add_result(body, source, is_trusted=_has_trusted_fields(call))
+    elif body:
+        sources.add_untrusted_text(_as_text(body), source)
+    if call.response_headers:
+        sources.add_untrusted_text("\n".join(call.response_headers.values()), source)
+    for reference in (one for one in call.result_files if not one.get("is_whole_text")):
+        add_file(sources, reference, source)
+
+
+def add_file(sources: Sources, reference: Mapping[str, Any], source: Source) -> None:
+    """Add a file that is attached or returned. The model reads a text file with a call, and is shown a PDF at once."""
+    source = replace(source, kind=OriginKind.FILE, file=source.file or format_reference(dict(reference)))
+    texts = [reference["path"].replace("/", " ")]
+    if reference.get("tokens"):
+        passages = Passage.objects.filter(content_id=reference["content_id"]).order_by("id")
+        texts += passages.values_list("text", flat=True)[:MAX_PASSAGES]
+    sources.add_untrusted_text("\n".join(texts), source)
+
+
+def is_outside_text(source: Source) -> bool:
+    """Say whether the agent cannot have written the source. A file qualifies if only people have ever written it."""
+    if source.is_outside_text or not source.file:
+        return source.is_outside_text
+    name, _, path = source.file.partition("/")
+    own = Q(workspace__in=Run.objects.filter(pk=source.run).values("workspace_id"))
+    versions = FileVersion.objects.filter(own if name == RUN_WORKSPACE else Q(workspace__name=name), path=path)
+    return {author.partition("_")[0] for author in versions.values_list("author", flat=True).distinct()} == {"mem"}
+
+
+def _has_trusted_fields(call: ToolCall) -> bool:
+    """Say whether the result is the tool's own. It is not if the tool was given a site or a file to read."""
+    values = (one for part in destinations.split_arguments(call.unbound_arguments).values() for one in part)
+    is_agents_own_report = (call.claimed_by or "").startswith("agt_")
+    return not (
+        is_agents_own_report or call.sent_files or any(one.destination == DestinationKind.URL for one in values)
+    )
+
+
+def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
+    """Agents write files, memories and runs, so nothing that a built-in returns is trusted."""
+    found = jsontext.as_value(body)
+    listed = found if isinstance(found, dict) and call.status == CallStatus.SUCCEEDED else {}
+    if call.tool_name in (READ_FILE, READ_RESULT):
+        source = replace(source, kind=OriginKind.FILE, file=call.arguments.get("path") or call.arguments["reference"])
+        for reference in call.result_files:
+            add_file(sources, reference, source)
+    elif call.tool_name == SEARCH_FILES:
+        for one in listed.get("passages", ()):
+            sources.add_untrusted_text(one.get("text", ""), replace(source, kind=OriginKind.FILE, file=one.get("path")))
+    elif call.tool_name == SEARCH_MEMORY:
+        for one in listed.get("memories", ()):
+            sources.add_untrusted_text(
+                one.get("text", ""), replace(source, kind=OriginKind.MEMORY, memory=one.get("id"))
+            )
+    if body:
+        sources.add_untrusted_text(_as_text(body), source)
+
+
+def _reads_a_run_file(call: ToolCall) -> bool:
+    """Anything else that the agent can read again is among the sources already."""
+    return call.status == CallStatus.SUCCEEDED and str(call.arguments.get("reference")).startswith(f"{RUN_WORKSPACE}/")
+
+
+def _read_whole_result(call: ToolCall) -> str:
+    for one in call.result_files:
+        if one.get("is_whole_text") and one["size"] <= MAX_WHOLE_RESULT_BYTES:
+            with suppress(contents.StorageFailed, Content.DoesNotExist):  # Finding less only holds more calls.
+                return contents.read(Content.objects.get(pk=one["content_id"])).decode()
+    return call.result or ""
+
+
+def _as_text(body: str) -> str:
+    return join_fields(list(list_fields(jsontext.as_value(body))))
