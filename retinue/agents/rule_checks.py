@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from retinue.agents import hooks
 from retinue.agents.models import Agent, Cap, Grant, PlainRule, Policy
 from retinue.core import cel
 from retinue.core.actors import ANY_REVIEWER
@@ -28,7 +29,9 @@ AnyRule = Policy | Cap | Grant
 
 
 def check_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> None:
-    """Refuse a rule that reads an argument which its tools do not have."""
+    """Refuse a rule that reads an argument which its tools do not have, or something that no origin has."""
+    if not isinstance(rule, Cap) and rule.when and (mistake := hooks.find_origins_mistake(rule.when)):
+        raise Invalid("when", mistake)
     for field, problem in _find_unknown_arguments(rule, versions):
         raise Invalid(field, problem, code="unknown_argument")
 

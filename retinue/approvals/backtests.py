@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -21,6 +22,8 @@ from retinue.gate import evaluation
 from retinue.gate.cap_rules import CAP, compute_amount, compute_key, evaluate_cap, make_cap_rule
 from retinue.gate.facts import Facts, build_facts
 from retinue.gate.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
+from retinue.origins.destination_rule import UNTRUSTED_DESTINATION
+from retinue.origins.tracing import fill_in_origins
 from retinue.runs.models import UNSETTLED, CallStatus, Purpose, ToolCall
 
 MAX_CALLS = 5000
@@ -129,7 +132,7 @@ def backtest(drafts: Sequence[Policy | Cap], replaced: Sequence[Policy | Cap], c
     gone = {*Cap.objects.filter(~LIVE).values_list("id", flat=True), *(one.id for one in replaced)}
     old_totals, new_totals = _Totals(replaced), _Totals(drafts)
     touched = calls.filter(reduce(or_, map(_match_calls, (*drafts, *replaced))), gate__isnull=False)
-    for call, decision in _replay(touched, result):
+    for call, decision in _replay(touched, result, [*today, *new_policies], before_edits=True):
         facts = _build_original_facts(call)
         new_caps = new_totals.evaluate(call, facts)
         before = _reevaluate(call, facts, today, gone, *old_totals.evaluate(call, facts))
@@ -150,7 +153,8 @@ def backtest_cap(draft: Cap, replaces: Cap | None, calls: QuerySet[ToolCall]) ->
     """Replay the calls that succeeded, as they were sent, against a draft cap. Calls that it would deny add nothing."""
     today, result, totals = list(Policy.objects.filter(LIVE).order_by("id")), Backtest(), _Totals([draft])
     gone = {*Cap.objects.filter(~LIVE).values_list("id", flat=True), *([replaces.id] if replaces else [])}
-    for call, decision in _replay(calls.filter(_match_calls(draft), status=CallStatus.SUCCEEDED), result):
+    succeeded = calls.filter(_match_calls(draft), status=CallStatus.SUCCEEDED)
+    for call, decision in _replay(succeeded, result, today, before_edits=False):
         facts = _build_original_facts(call) | {"args": call.arguments}
         [rule], before = totals.evaluate(call, facts), _reevaluate(call, facts, today, gone)
         totals.settle(call, after := before.with_rules(rule))
@@ -169,8 +173,14 @@ def _match_calls(rule: Policy | Cap) -> Q:
     return Q(tool__isnull=False, **{name: id_ for name, id_ in about.items() if id_})
 
 
-def _replay(calls: QuerySet[ToolCall], result: Backtest) -> Iterator[tuple[ToolCall, str | None]]:
-    """Yield the newest calls of real runs, oldest first, each with the decision on its approval."""
+def _replay(
+    calls: QuerySet[ToolCall], result: Backtest, policies: Sequence[Policy], *, before_edits: bool
+) -> Iterator[tuple[ToolCall, str | None]]:
+    """Yield the newest calls of real runs, oldest first, each with the decision on its approval.
+
+    A call has its origins if one of the `policies` reads them.
+    """
+    readers = [policy for policy in policies if cel.reads(policy.when, "origins")]
     newest = calls.filter(run__eval_run_id=None, run__erased_at=None).order_by("-id")
     ids = list(newest.values_list("id", flat=True)[: MAX_CALLS + 1])
     result.is_complete, ids = len(ids) <= MAX_CALLS, ids[:MAX_CALLS][::-1]
@@ -179,11 +189,29 @@ def _replay(calls: QuerySet[ToolCall], result: Backtest) -> Iterator[tuple[ToolC
         page = list(calls.defer("result").filter(pk__in=ids[start : start + _PAGE]).order_by("id"))
         approvals = Approval.objects.filter(pk__in=[call.approval_id for call in page if call.approval_id])
         statuses = dict(approvals.values_list("id", "status"))
-        for call in page:
+        # Tracing looks for a call's `arguments`, so a copy stands in for a call that was edited afterwards.
+        traced = _rewind_edits(page) if before_edits else page
+        fill_in_origins([one for one in traced if select_applicable(readers, one.run.agent_id, str(one.tool_id))])
+        for call, stand_in in zip(page, traced, strict=True):
+            call.origins, call.rules = stand_in.origins, stand_in.rules
             result.examined += 1
             decision = statuses.get(call.approval_id or "")
             was_edited = decision == ApprovalStatus.APPROVED and call.original_arguments is not None
             yield call, "edited" if was_edited else decision
+
+
+def _rewind_edits(calls: Sequence[ToolCall]) -> list[ToolCall]:
+    """Replace each edited call with a copy that has its first arguments, origins and rule about destinations."""
+    edited = {call.id: copy(call) for call in calls if call.original_arguments is not None}
+    firsts = Approval.objects.filter(tool_call__in=list(edited)).order_by("tool_call_id", "id").distinct("tool_call_id")
+    for call_id, origins, rules in firsts.values_list("tool_call_id", "origins", "rules"):
+        call = edited[call_id]
+        call.arguments, call.original_arguments, call.origins = call.original_arguments, None, origins
+        call.rules = [
+            *(rule for rule in call.rules if rule["kind"] != UNTRUSTED_DESTINATION),
+            *(rule for rule in rules if rule["kind"] == UNTRUSTED_DESTINATION),
+        ]
+    return [edited.get(call.id, call) for call in calls]
 
 
 def _build_original_facts(call: ToolCall) -> dict[str, Any]:
@@ -194,6 +222,7 @@ def _build_original_facts(call: ToolCall) -> dict[str, Any]:
     facts = build_facts(
         call.run.agent, call.version.name, effects, arguments=arguments, context=call.run.context, call_id=call.id
     )
+    facts |= {} if call.origins is None else {"origins": call.origins}
     taken = (row for row in call.companions if row.purpose == Purpose.BEFORE and row.status == CallStatus.SUCCEEDED)
     return {**facts, "preview": as_value(preview.result)} if (preview := next(taken, None)) else facts
 

@@ -127,6 +127,11 @@ HELP = {
     "tools.side_effects.access": "",
     "tools.side_effects.reversible": "",
     "tools.side_effects.idempotent": "Yes only if your system recognises a request that it gets twice, and acts once.",
+    "tools.destinations": "Such as `channel`, or `payee.id` for a field inside an argument. Email addresses, URLs, "
+    "phone numbers and bank accounts count without being listed. If such a value comes from a stranger's text or "
+    "from nowhere, the action waits for a person.",
+    "tools.untrusted_output": "Yes for a tool that reads an inbox, a web page or a public form. An address in its "
+    "results is then never trusted, even if it fills a whole field.",
     "tools.preview": "Another tool that looks up facts before each action, for rules and reviewers.",
     "tools.http.arguments": "For experts: where each argument goes, if not in the body. For example, "
     '`{"ids": {"in": "query", "style": "comma"}}`.',
@@ -150,6 +155,12 @@ HELP = {
     "agents.autonomy": "Empty means that it follows the rules.",
     "agents.context": _CONTEXT,
     "agents.arguments": "The action to try, as the agent would fill it in.",
+    "agents.origins": "An argument's name, with where its value came from: `result_text` (free text in a result), "
+    "`result_field`, `file`, `memory`, `trigger`, `instructions`, `reviewer` or `nowhere`. Any other argument counts "
+    "as given by whoever started the run.",
+    "grants.any_destination": "Normally an action waits for a person if its address or account came from a stranger's "
+    "text or from nowhere. Yes turns that check off, so text that the agent reads can decide where this tool sends "
+    "data or money.",
     "grants.tool": "",
     "grants.source": "Instead of one tool, grant the accepted tools of an import.",
     "grants.when": f"The agent may use the tool only when this is true. {_FORMULA}",

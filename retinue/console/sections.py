@@ -45,7 +45,7 @@ _ALL = [
             Table(
                 "Grants",
                 "grants.list",
-                "tool when bind hide",
+                "tool when bind hide any_destination",
                 "It has no tool yet, so it can only talk.",
                 "agent",
                 add_action="grants.create",

@@ -6,27 +6,23 @@ from typing import Any
 from retinue.core import cel, jsontext
 from retinue.gate.facts import Facts
 from retinue.gate.rules import Gate, Rule
-from retinue.gate.terms import GrantTerms
+from retinue.gate.terms import GrantTerms, copy_terms
 
 GRANT = "grant"
 GRANT_RESTRICTIONS = ("when", "bind", "result_when", "hide")
 GRANT_TERMS = (*GRANT_RESTRICTIONS, "any_destination")
 
 
-def copy_grant_terms(grant: object) -> dict[str, Any]:
-    return {name: value for name in GRANT_TERMS if (value := getattr(grant, name))}
-
-
 def evaluate_grant(grant: GrantTerms, facts: Facts) -> tuple[Rule, ...]:
     """Return the grant's rule for this call. A grant with no terms adds no rule."""
-    if not copy_grant_terms(grant):
+    if not copy_terms(grant, GRANT_TERMS):
         return ()
     objection = _find_objection(grant, facts)
     return (make_grant_rule(grant, Gate.DENY if objection else Gate.ALLOW, objection or "The grant covers the call."),)
 
 
 def make_grant_rule(grant: GrantTerms, gate: Gate, reason: str) -> Rule:
-    terms = copy_grant_terms(grant)
+    terms = copy_terms(grant, GRANT_TERMS)
     return Rule(GRANT, gate, reason, {"grant": grant.id, "version": grant.version, "terms": terms})
 
 

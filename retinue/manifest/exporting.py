@@ -13,7 +13,8 @@ from retinue.core.models import LIVE
 from retinue.evals.models import EvalCase, EvalSet
 from retinue.evals.sets import CASE_CONTENT_FIELDS
 from retinue.gate.cap_rules import as_number
-from retinue.gate.grant_rules import copy_grant_terms
+from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.terms import copy_terms
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
 from retinue.platform.models import Credential, ModelProvider
 from retinue.tools.models import Tool
@@ -64,7 +65,7 @@ def _export_row(kind: Kind, row: Any) -> dict[str, Any]:
 def _export_grants(agent: Agent) -> dict[str, Any]:
     implied = set(find_builtin_tools(agent).values_list("name", flat=True))
     held = {
-        grant.content_object.name: copy_grant_terms(grant)
+        grant.content_object.name: copy_terms(grant, GRANT_TERMS)
         for grant in find_grants(agent).select_related("content_object")
     }
     listed = [

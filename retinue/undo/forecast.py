@@ -1,13 +1,15 @@
 """Foresees where an undo would be stopped, so that its plan promises only what the rules allow now."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
+from retinue.core import cel
 from retinue.gate import evaluation
 from retinue.gate.facts import build_facts
 from retinue.gate.grant_rules import evaluate_bindings
 from retinue.gate.rules import Gate
-from retinue.gate.terms import CallTerms
+from retinue.gate.terms import AgentTerms, CallTerms
 from retinue.runs import live_rules
 from retinue.runs.models import Run
 from retinue.undo.planning import Reversal, UndoPlan, make_entry, plan_undo
@@ -35,6 +37,15 @@ def _find_obstacle(run: Run, reversal: Reversal, terms: CallTerms) -> str | None
         arguments = evaluate_bindings(bind, run.context) | arguments
     call_id = reversal.tool_call.id
     facts = build_facts(run.agent, name, terms.effects, arguments=arguments, context=run.context, call_id=call_id)
-    rules = evaluation.evaluate(terms, facts, awaits_preview=True).rules
+    rules = evaluation.evaluate(
+        replace(terms, agents=[*map(_ignore_origins, terms.agents)]), facts, awaits_preview=True
+    ).rules
     refusal = next((rule for rule in rules if rule.gate in (Gate.DENY, Gate.PROPOSE)), None)
     return f"The rules do not allow {name}, which takes this back. {refusal.reason}" if refusal else None
+
+
+def _ignore_origins(agent: AgentTerms) -> AgentTerms:
+    """Leave out the conditions that read `origins`. Like a preview, origins exist only once the call is made."""
+    if agent.grant and cel.reads(agent.grant.when, "origins"):
+        agent = replace(agent, grant=replace(agent.grant, when=None))
+    return replace(agent, policies=[policy for policy in agent.policies if not cel.reads(policy.when, "origins")])

@@ -120,6 +120,10 @@ def test_a_restart_never_loosens_what_an_admin_has_tightened(retinue, caplog):
     [tool] = retinue.register_tools()
     assert (tool.risk, tool.side_effects.reversible, tool.side_effects.idempotent) == ("high", False, False)
     assert tool.description == "Look again."
+    for listed, is_untrusted in ((["order"], True), ([], False)):
+        retinue.tool(destinations=listed, untrusted_output=is_untrusted)(look)
+        [tool] = retinue.register_tools()
+        assert (tool.destinations, tool.untrusted_output) == (["order"], True)
 
     retinue.tools.create(name="web", description="d", input_schema={}, http={"method": "GET", "url": retinue.url})
     retinue.tool(name="web")(look)

@@ -388,3 +388,33 @@ def test_a_tenants_reviewers_and_the_templates_lower_amount_both_apply(vendor):
     small, large = admin.get("/rules/big")["parts"]
     assert (small["value"], large["reviewers"]["count"]) == (1500, 3)
     assert large["reviewers"]["escalate_to"] == "leads"
+
+
+def test_a_tenant_keeps_its_destinations_and_gets_those_of_the_template(vendor):
+    refund = vendor.manifest["tools"][1]
+    refund.update(
+        input_schema={"properties": {name: {} for name in ("cents", "old", "own", "new")}}, destinations=["old"]
+    )
+    vendor.agent["tools"][0] = {"tool": "look_up", "any_destination": True}
+    vendor.publish()
+    customer = vendor.sign_up()
+    customer.founder.patch("/tools/refund", destinations=["old", "own"], untrusted_output=True)
+    before = customer.export()
+    refund["destinations"], vendor.agent["tools"][0] = ["new"], "look_up"
+    assert vendor.release()["counts"] == {"upgraded": 1}
+    after = customer.export()
+    assert after["tools"]["refund"] == before["tools"]["refund"] | {"destinations": ["new", "own"]}
+    assert after["agents"]["support"]["tools"] == ["look_up", "refund"]
+
+
+def test_any_destination_does_not_get_round_what_a_tenant_has_tightened(vendor):
+    vendor.agent["tools"][1] = {"tool": "refund", "any_destination": True}
+    vendor.publish()
+    untouched, listing, distrusting, checking = customers = [vendor.sign_up() for _ in range(4)]
+    listing.founder.patch("/tools/refund", destinations=["order"])
+    distrusting.founder.patch("/tools/look_up", untrusted_output=True)
+    checking.founder.patch(checking.grant_path("refund"), any_destination=False)
+    vendor.manifest["agents"].append(vendor.agent | {"name": "second"})
+    vendor.release()
+    assert [one.version for one in customers] == [3, 2, 2, 2]
+    assert get_grants(untouched.export()["agents"]["second"])["refund"]["any_destination"] is True

@@ -308,3 +308,23 @@ def test_a_case_keeps_the_checks_that_the_file_leaves_out(acme):
     _, stored = apply(checks)
     assert apply({}) == ({f"cases.a.expect.{name}" for name in checks}, stored)
     assert apply(dict.fromkeys(checks)) == (set(), {"outcome": "success"})
+
+
+def test_an_omitted_setting_about_destinations_is_never_looser(applied):
+    strict = MANIFEST.replace(
+        "    risk: medium\n", "    risk: medium\n    destinations: [card]\n    untrusted_output: true\n"
+    )
+    retinue(applied, "apply", file=strict.replace("- look_up\n", "- {tool: look_up, any_destination: true}\n"))
+
+    def read_settings():
+        exported = yaml.safe_load(retinue(applied, "export")[1])
+        tool = exported["tools"][0]
+        return tool.get("destinations"), tool.get("untrusted_output"), exported["agents"][1]["tools"][1]
+
+    assert read_settings() == (["card"], True, {"tool": "look_up", "any_destination": True})
+    assert "-  any_destination: true" in retinue(applied, "apply", file=MANIFEST)[1]
+    assert read_settings() == (["card"], True, "look_up")
+    retinue(
+        applied, "apply", file=strict.replace("destinations: [card]", "destinations: []").replace("t: true", "t: false")
+    )
+    assert read_settings() == (None, None, "look_up")

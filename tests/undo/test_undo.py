@@ -267,6 +267,14 @@ def test_the_plan_promises_only_what_the_rules_allow(acme, booked, undo, service
     assert "has no grant for release" in plan()[1][0]
 
 
+def test_the_plan_leaves_a_rule_about_origins_to_the_gate(acme, booked, undo, service, worker):
+    acme.admin.post("/policies", name="Known", tool="release", when="!origins.booking.trusted", gate="deny")
+    assert len(acme.integrator.get(f"{booked.path}/undo-plan")["can_undo"]) == 2
+    undo(booked.path)
+    worker.drain()
+    assert released(service) == [2, 1]
+
+
 def test_insights_do_not_advise_revoking_a_tool_that_another_relies_on(acme, booked):
     def unused():
         return [one["tool_name"] for one in acme.admin.list("/insights")[0]["unused_grants"]]

@@ -26,17 +26,17 @@ export async function register(tools: ToolsResource, definition: Definition): Pr
   if (!stored.client || stored.source) {
     throw new RetinueError(`The tool ${name} exists, and is not a \`client\` tool. Choose another name.`);
   }
-  const strictest = { ...definition, ...chooseStrictest(stored, definition) };
+  const strictest = chooseStrictest(stored, definition);
   if (JSON.stringify(strictest) !== JSON.stringify(definition)) {
     console.warn(
-      `${name} keeps its registered risk and side effects where they are stricter than its declaration's.`,
+      `${name} keeps its registered settings where they are stricter than its declaration's.`,
       "To loosen them, an admin edits the tool.",
     );
   }
   return tools.update(stored.id, strictest);
 }
 
-function chooseStrictest(stored: AdvisedTool, wanted: Definition): Pick<Definition, "risk" | "side_effects"> {
+function chooseStrictest(stored: AdvisedTool, wanted: Definition): Definition {
   const before = stored.side_effects;
   const effects = { ...wanted.side_effects };
   if (before?.access === effects.access) {
@@ -46,5 +46,9 @@ function chooseStrictest(stored: AdvisedTool, wanted: Definition): Pick<Definiti
     for (const flag of PERMISSIVE_FLAGS) effects[flag] = before[flag];
   }
   const risk = RISKS.findLast((risk) => risk === stored.risk || risk === wanted.risk) ?? "high";
-  return { risk, side_effects: effects };
+  const strictest = { ...wanted, risk, side_effects: effects };
+  if (wanted.destinations)
+    strictest.destinations = [...new Set([...wanted.destinations, ...(stored.destinations ?? [])])];
+  if (wanted.untrusted_output === false && stored.untrusted_output) strictest.untrusted_output = true;
+  return strictest;
 }

@@ -49,6 +49,10 @@ test("a restart never loosens what an admin has tightened", async (t) => {
   const [tool] = await client.registerTools();
   assert.deepEqual([tool?.description, tool?.risk, tool?.side_effects?.access], ["New words.", "high", "write"]);
   assert.equal(warn.mock.callCount(), 1);
+  await client.tools.update("refund", { destinations: ["order"], untrusted_output: true });
+  client.tool({ name: "refund", description: "Refund.", input, destinations: [], untrusted_output: false }, () => {});
+  const [kept] = await client.registerTools();
+  assert.deepEqual([kept?.destinations, kept?.untrusted_output], [["order"], true]);
   reviewer.tool({ name: "refund", description: "Refund.", input }, () => {});
   await assert.rejects(reviewer.startTools(), /tool_runner/);
 });

@@ -14,6 +14,7 @@ from retinue.core.actors import Role
 from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title, as_id_field
 from retinue.core.api.views import post_action
 from retinue.core.models import find
+from retinue.origins.kinds import OriginKind
 from retinue.run_api.access import find_visible_calls
 from retinue.run_api.views.pauses import PausableAgentView
 
@@ -42,6 +43,13 @@ class ExplainSerializer(StrictSerializer):
         help_text="The preview result to assume. If you leave this out, the rules that read `preview` are skipped.",
     )
     context: Any = JSONObject(default=dict, help_text="The run `context` to assume.")
+    origins = serializers.DictField(
+        child=serializers.ChoiceField(OriginKind.values),
+        default=dict,
+        help_text='The kind of origin to assume for each argument, such as `{"to": "result_text"}`. An argument that '
+        "you leave out comes from the `requester`, and a bound argument from the `context`. The run is assumed to "
+        "have read a result, so an untrusted destination needs at least `confirm`.",
+    )
 
 
 class ExplanationSerializer(VerdictSerializer):
@@ -141,9 +149,9 @@ class BacktestingPolicyView(PolicyView):
         """Test a draft policy against past calls, and list the calls whose gate or reviewers would change.
 
         The newest 5,000 calls that the draft applies to are evaluated under the current policies, with and without
-        the draft. The test uses the model's original arguments, the first preview, and the recorded results of
-        grants and caps. Each change shows what reviewers decided, so you can see whether the draft would have
-        allowed a rejected call. Nothing is saved.
+        the draft. The test uses the model's original arguments, their origins, the first preview, and the recorded
+        results of grants, caps and the check of destinations. Each change shows what reviewers decided, so you can see
+        whether the draft would have allowed a rejected call. Nothing is saved.
         """
         fields = self.body(BacktestSerializer)
         replaces = find(Policy, fields.pop("replaces"), field="replaces") if "replaces" in fields else None

@@ -21,6 +21,8 @@ from retinue.llm.exchange import Block
 from retinue.loop import plans, role_prompts, tool_definitions
 from retinue.loop.context import transcript
 from retinue.loop.context.granted_tools import read_granted_tools
+from retinue.origins.kinds import OriginKind
+from retinue.origins.tracing import suppose_origins
 from retinue.runs import live_rules, memory_subjects, run_tree
 from retinue.runs.models import MAY_HAVE_HAPPENED, REAL, CallStatus, Run, ToolCall, Turn
 from retinue.runs.run_files import RunFiles
@@ -192,6 +194,9 @@ def _is_freely_allowed(run: Run, tool_name: str, arguments: dict[str, Any]) -> b
     version: ToolVersion = find_granted_versions(*run.agents).get(name=tool_name)
     facts = build_facts(run.agent, version.name, version.effects, arguments=arguments, context=run.context, call_id="")
     terms, tool = live_rules.read_call_terms(run.agents, version)
+    if terms.reads_origins:  # The arguments are the run's input.
+        kinds = dict.fromkeys(arguments, OriginKind.TRIGGER if run.trigger_id else OriginKind.REQUESTER)
+        facts["origins"] = suppose_origins(tool, version, arguments, kinds)
     verdict = evaluation.evaluate(terms, facts)
     is_filtered = any(grant.hide or grant.result_when for grant in verdict.grants)
     return verdict.gate == Gate.ALLOW and not (is_filtered or tool.paused_at)

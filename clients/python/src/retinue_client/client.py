@@ -62,6 +62,8 @@ class _Client:
         idempotent: bool = ...,
         repeatable: bool = ...,
         fails_cleanly: bool = ...,
+        destinations: list[str] = ...,
+        untrusted_output: bool = ...,
         name: str | None = ...,
         **fields: Any,
     ) -> Callable[[_Function], _Function]: ...
