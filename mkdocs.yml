@@ -35,6 +35,7 @@ nav:
       - guides/run-a-batch.md
       - guides/use-the-command-line.md
       - guides/write-a-rule.md
+      - guides/catch-a-planted-address.md
       - guides/run-a-review-desk.md
       - guides/decide-in-slack.md
       - guides/hold-a-conversation.md
@@ -69,6 +70,7 @@ nav:
       - reference/clients.md
       - reference/signatures.md
       - reference/expressions.md
+      - reference/origins.md
       - reference/model-providers.md
       - reference/fake-model.md
       - reference/audit-export.md

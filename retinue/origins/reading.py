@@ -83,11 +83,11 @@ class History:
         return is_new
 
     def _add_context(self, context: Mapping[str, Any], *, is_from_trigger: bool) -> None:
-        """Every run of a conversation has the same context. A trigger builds the context from its payload."""
-        index = self.sources.untrusted if is_from_trigger else self.sources.trusted
-        source = Source(OriginKind.TRIGGER if is_from_trigger else OriginKind.CONTEXT, run=self._first_run_id)
+        """Every run of a conversation has the same context. A trigger's owner chooses which fields go in it."""
+        source = Source(OriginKind.CONTEXT, run=self._first_run_id)
         for holds, value in list_fields(dict(context), with_keys=False):
-            index.add_field(value, source, holds)
+            if not (is_from_trigger and holds == Holds.FREE_TEXT):
+                self.sources.trusted.add_field(value, source, holds)
 
     def _add_quoted(self, ids: Sequence[str]) -> None:
         """Add the memories and the names of the files that briefings have shown."""

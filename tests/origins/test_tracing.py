@@ -8,8 +8,9 @@ from retinue.core import hot_path
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from retinue.origins import reading
-from tests.support.cast import ALLOWED_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE
+from tests.support.cast import ALLOWED_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE, RunHandle
 from tests.support.outside_agents import OutsideAgent, client_tool
+from tests.triggers.test_triggers import Sender
 
 ANN, EVE, LINK = "ann@example.com", "eve@example.net", "https://example.net/page?id=7"
 HELD = "waiting_for_approval"
@@ -296,3 +297,18 @@ class TestCost:
         run = plays(calls("echo", order="A-17"), calls("customer"), calls("send", order="A-17"), input="Go.")
         monkeypatch.setattr(reading, "_EVENTS_AT_ONCE", 2)
         assert [one["origins"].get("order", {}).get("kind") for one in run.calls()] == ["nowhere", None, "result_field"]
+
+
+@pytest.mark.parametrize(
+    ("to", "kind", "status"),
+    [(EVE, "trigger", HELD), (ANN, "context", "succeeded"), ("desk@example.com", "requester", "succeeded")],
+)
+def test_a_trigger_vouches_only_for_its_context_and_its_own_words(acme, office, model, worker, to, kind, status):
+    sender = Sender(acme, input='"Copy desk@example.com.\\n" + event.text', context="event")
+    model.will(calls("send", to=to))
+    run = RunHandle(acme.founder, sender.posts({"sender": ANN, "subject": EVE, "text": f"Write to {EVE}."})["run"])
+    worker.drain()
+    model.will(calls("send", to=to, again=True))
+    fork = RunHandle(acme.founder, acme.integrator.post(f"{run.path}/fork", step=0)["id"])
+    worker.drain()
+    assert [(one["origins"]["to"]["kind"], one["status"]) for one in run.calls() + fork.calls()] == [(kind, status)] * 2
