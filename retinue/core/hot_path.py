@@ -56,6 +56,12 @@ def defer_item(function: str, item: Any) -> None:
     _defer(function, function, []).append(item)
 
 
+def keep_alive() -> None:
+    """Call this during long work, because PostgreSQL ends a transaction that has been silent for a lease."""
+    if time.monotonic() - current_scope().connection.sent_at > settings.RETINUE_LEASE_SECONDS / 8:
+        _send_deferred()
+
+
 def get_snapshot() -> dict[Hashable, Any]:
     """Return what this transaction has read ahead. Any query from outside this module empties it."""
     return current_scope().connection.snapshot
@@ -119,11 +125,8 @@ def format_ids(ids: Iterable[str]) -> str:
 
 def _defer(key: Hashable, function: str, *arguments: Any) -> Any:
     """Defer a call unless one with this key is waiting. Returns the last argument of the call that will be made."""
-    connection = current_scope().connection
-    # PostgreSQL ends a transaction that has been silent for a lease, as one with very many calls to decide might be.
-    if time.monotonic() - connection.sent_at > settings.RETINUE_LEASE_SECONDS / 8:
-        _send_deferred()
-    deferred = connection.deferred
+    keep_alive()
+    deferred = current_scope().connection.deferred
     if key not in deferred:
         deferred[key] = make_call(function, _get_tenant(), *arguments)
     return deferred[key].arguments[-1]

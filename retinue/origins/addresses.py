@@ -30,7 +30,7 @@ _PLAIN_HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:.]+\])(?::[0-9]+)?")
 # These are also top-level domains, which anyone can register.
 _FILE_NAME = re.compile(r"[^/]*\.(?:md|mov|py|sh|zip)", re.IGNORECASE)
 _IBAN_GROUPS = re.compile(r"(?<![\w-])[A-Za-z]{2}[0-9]{2}[A-Za-z0-9]{0,30}+(?:[ -][A-Za-z0-9]{1,30}+){0,9}")
-_DIGITS_IN_TEXT = re.compile(rf"(?<![\w+])(?<!\w[-.]){DIGITS.pattern}(?![\w@])")
+_DIGITS_IN_TEXT = re.compile(rf"(?<![\w+])(?<!\w[-.])({DIGITS.pattern})([\w@]?)")
 
 
 def make_email_key(address: str) -> str:
@@ -104,8 +104,8 @@ def list_keys_in_text(text: str) -> Iterator[str]:
             yield from filter(None, (make_url_key(url), make_host_key(url)))
     for found in _IBAN_GROUPS.findall(text):
         yield from map(make_iban_key, _list_ibans(found))
-    for found in _DIGITS_IN_TEXT.findall(text):
-        if len(found) >= MIN_DIGITS:
+    for found, joined in _DIGITS_IN_TEXT.findall(text):
+        if MIN_DIGITS <= len(found) <= 200 and not joined:
             # A space may be within one number or between two, such as a sort code and an account number.
             pieces = found.split()
             apart = [one for one in pieces if len(one) >= 10 or min(map(len, pieces)) >= MIN_DIGITS]

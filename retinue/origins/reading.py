@@ -55,6 +55,7 @@ class History:
                 continue
             self.sources.untrusted_tools = set(found["untrusted_tools"])
             for event in found["events"]:
+                hot_path.keep_alive()
                 self._add_event(event)
                 self._cursors[event["run"]] = max(event["sequence"], self._cursors.get(event["run"], 0))
             if len(found["events"]) < _EVENTS_AT_ONCE:

@@ -17,7 +17,7 @@ from retinue.tools.models import BUILTIN_PREFIX, READ_FILE, READ_RESULT, SEARCH_
 from retinue.workspace import contents
 from retinue.workspace.models import RUN_WORKSPACE, Content, FileVersion, Passage
 
-MAX_WHOLE_RESULT_BYTES = 4 * 2**20  # Of a longer result, only the start is searched.
+MAX_WHOLE_RESULT_BYTES = 2 * 2**20  # Of a longer result, only the start is searched.
 MAX_PASSAGES = 500
 
 

@@ -94,6 +94,7 @@ class _Tracer:
         return stored
 
     def _place(self, value: Value) -> Place:
+        hot_path.keep_alive()
         found = self._find(value)
         if found[0].is_trusted or value.destination != DestinationKind.URL:
             return _describe(value, found[0])
