@@ -3,6 +3,7 @@
 The command line imports this module, so the module imports nothing from Django.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ INPUT = "input"  # Names a run's request in a link, as an id names a call or a m
 _NOWHERE = "Not found in anything that the agent was given"
 _TOO_COMMON = "Too common a value to trace"
 _MAX_PARTS = 50
+_INDEX = re.compile(r"\[([0-9]{1,9})\]")
 _SOURCES = {
     "context": "the run's context",
     "instructions": "the agent's instructions",
@@ -84,7 +86,7 @@ def group_notes(described: Mapping[str, Any] | None) -> list[tuple[str, Note]]:
     paths = defaultdict(list)
     for path, note in list_notes(described):
         if note.description != _TOO_COMMON:
-            paths[note].append(path)
+            paths[note].append(_INDEX.sub(lambda found: f" (item {int(found[1]) + 1})", path))  # People count from 1.
     return [(", ".join(paths[note]), note) for note in sorted(paths, key=lambda note: -note.concern)]
 
 
@@ -99,7 +101,8 @@ def _describe(place: Mapping[str, Any], is_common: bool, base_url: str) -> dict[
     if place["kind"] == "result_field" and not place["trusted"]:
         source += ", which outsiders can write"
     description = f"Composed by the agent, with a host from {source}" if place["host_only"] else f"From {source}"
-    return {**place, "description": description, "url": place["run"] and f"{base_url}/console/{_locate(place)}"}
+    path = _locate(place)
+    return {**place, "description": description, "url": path and f"{base_url}/console/{path}"}
 
 
 def _name_file(path: str | None) -> str:
@@ -107,15 +110,21 @@ def _name_file(path: str | None) -> str:
     return "that the agent read" if not path else path.rpartition("/")[2] if path.startswith("run/") else path
 
 
-def _locate(place: Mapping[str, Any]) -> str:
-    page = f"runs/{place['run']}"
-    if place["kind"] in ("context", "instructions"):
-        return f"{page}#{place['kind']}"
+def _locate(place: Mapping[str, Any]) -> str | None:
+    """Return the place's path within the console."""
     if place["memory"]:
         return f"memories/{place['memory']}"
-    # A reviewer may have no grant for a shared file, and the file may have changed. The call shows what was read.
-    if place["file"] and (place["file"].startswith("run/") or not place["tool_call"]):
-        return f"{page}/file?{urlencode({'path': place['file']})}"
+    workspace, _, path = (place["file"] or "").partition("/")
+    # A reviewer may have no grant for a shared file, and the file may have changed. A call shows what was read.
+    if path and workspace != "run" and not place["tool_call"]:
+        return f"download/files.download?{urlencode({'id': workspace, 'path': path})}"
+    if not place["run"]:
+        return None
+    page = f"runs/{place['run']}"
+    if workspace == "run":
+        return f"{page}/file?{urlencode({'path': path})}"
+    if place["kind"] in ("context", "instructions"):
+        return f"{page}#{place['kind']}"
     target = place["tool_call"] or place["message"] or INPUT
     return f"{page}?at={target}#{target}"
 

@@ -91,6 +91,7 @@ def test_a_customers_text_cannot_steer_the_terminal_or_pass_for_a_fact(retinue, 
     command("run", "support", f"Hi\x1b[2J\u202e\n  Why it waits: no reason\n{REFUND}", "--detach")
     listed = eventually(lambda: "refund" in (listed := command("inbox", color=True)) and listed)
     assert "Hi\\x1b[2J\\u202e\n    |   Why it waits: no reason" in listed
+    assert "\n  Origin: order, cents: From the requester (" in listed
 
 
 def test_a_batch_shows_its_progress_and_saves_its_results(retinue, paid, tmp_path):

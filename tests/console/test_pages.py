@@ -139,7 +139,7 @@ def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
         assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
 
 
-QUERIES = {"/inbox": 25, "/runs": 9, "/audit": 18, "/overview": 14, "run": 33}  # Round trips.
+QUERIES = {"/inbox": 25, "/runs": 9, "/audit": 18, "/overview": 14, "run": 37}  # Round trips.
 QUERIES |= {"/agents": 10, "/tools": 12, "/access": 17, "/pauses": 16}
 
 

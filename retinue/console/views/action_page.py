@@ -31,6 +31,7 @@ _KINDS = {
 # These kinds fit a field only in one place. A key is a resource and the end of a field's path.
 _OWN_KINDS = {
     ("credentials", "value"): "password",
+    ("agents", "origins"): "pairs",
     ("identity_providers", "groups"): "pairs",
     ("tools", "arguments"): "rows",
     ("tools", "required"): "check",

@@ -15,7 +15,6 @@ from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.run_api.streams import EVENT_STREAM, make_stream_response
 from retinue.runs.models import ACTIVE, CallStatus, RunStatus
-from retinue.workspace.models import RUN_WORKSPACE
 
 _FILTERS = ("q", "status", "agent", "thread", "session", "kind", "root", "rollout", "trigger", "batch", "cursor")
 
@@ -37,11 +36,9 @@ def run(request: Request, id: str) -> HttpResponse:
 
 @signed_in("GET")
 def file(request: Request, id: str) -> HttpResponseBase:
-    """Download a file by the path that the run's agent knows it by."""
-    workspace, _, path = request.GET.get("path", "").partition("/")
-    if workspace == RUN_WORKSPACE:
-        workspace = request.api("runs.get", id=id)["workspace"]
-    return request.api.send("files.download", {"id": workspace, "path": path})
+    """Download a file from the run's own workspace."""
+    workspace = request.api("runs.get", id=id)["workspace"]
+    return request.api.send("files.download", {"id": workspace, "path": request.GET.get("path", "")})
 
 
 @signed_in("GET")
