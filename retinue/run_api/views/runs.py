@@ -80,7 +80,8 @@ class RunEventFilters(EventFilters):
         if not (parse_id(subject, "call") or parse_id(subject, "msg")):
             raise Invalid("about", "Give the id of a call or a message.")
         field = "tool_call" if subject.startswith("call_") else "message"
-        return events.alias(text=Cast("data", TextField())).filter(text__contains=f'"{field}":"{subject}"')
+        events = events.alias(text=Cast("data", TextField()))
+        return events.filter(text__contains=f'"{field}":"{subject}"')
 
 
 @extend_schema_field(
@@ -260,7 +261,7 @@ class RunView(RecordView[Run]):
     @get_action(ToolCallSerializer(many=True), url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
         """List a run's tool calls, oldest first."""
-        calls = access.query_calls(self.actor).filter(run=self.get_object())
+        calls: QuerySet[Any] = access.query_calls(self.actor).filter(run=self.get_object())
         page: Any = self.paginate_queryset(self.filter_queryset(calls.order_by("position")))
         fill_in_origins(page)
         return self.get_paginated_response(
