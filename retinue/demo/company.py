@@ -14,6 +14,7 @@ INSTRUCTIONS = (
     "You are a shop's support agent. Look an order up before you act on it. If goods arrived damaged, "
     "refund what is left of the payment. Your output is a short, kind reply to the customer."
 )
+HELPDESK_INSTRUCTIONS = "You answer a shop's tickets by mail. Your output says in one sentence what you did."
 PREVIEW = {
     "tool": "look_up_order",
     "arguments": {"order": "args.order"},
@@ -59,6 +60,8 @@ def set_up(operator: ApiClient, shop: Shop, *, model_url: str | None, model_key:
     look_up, refund = shop.tools("shop")
     tools = [admin.post("/tools", **tool)["id"] for tool in (look_up, refund | {"preview": PREVIEW})]
     admin.post("/agents", name="support", instructions=INSTRUCTIONS, tools=tools, limits={"max_steps": 8})
+    tools = [look_up["name"], *(admin.post("/tools", **tool)["name"] for tool in shop.mail_tools("shop"))]
+    admin.post("/agents", name="helpdesk", instructions=HELPDESK_INSTRUCTIONS, tools=tools, limits={"max_steps": 8})
     invited = admin.post("/members", kind="person", email=REVIEWER, roles=["reviewer"])
     password = "-".join(secrets.token_hex(2) for _ in range(4))
     admin.post("/me/password", password=password)

@@ -1,11 +1,16 @@
 """Prints a run's events for a person to follow."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from retinue.core.listing import format_values
 from retinue.core.money import format_amounts
+from retinue.demo.company import Company
+
+STOPS = ("run.completed", "run.failed", "run.cancelled", "run.needs_human")
 
 
 def sanitise(text: object) -> str:
@@ -17,8 +22,24 @@ def print_line(label: str, text: str, colour: str | None = None, *, end: bool = 
     click.echo(f"  {click.style(f'{label:>9}', fg=colour, dim=not colour)}  {sanitise(text)}", nl=end)
 
 
+def narrate(company: Company, run_id: str, requester: str, *, word_by_word: bool) -> Iterator[dict[str, Any]]:
+    """Print each of the run's events as it happens, and then yield the event."""
+    with company.admin.connect() as client:
+        schemas = {tool["name"]: tool["input_schema"] for tool in client.get("/tools").json()["data"]}
+    narrator = Narrator(schemas, requester)
+    with (
+        company.reviewer.connect() as client,
+        client.stream("GET", f"/runs/{run_id}/events", headers={"Accept": "text/event-stream"}) as stream,
+    ):
+        for event in (json.loads(text[6:]) for text in stream.iter_lines() if text.startswith("data: ")):
+            if word_by_word or event["type"] != "model.delta":
+                narrator.show(event)
+            yield event
+
+
 class Narrator:
-    def __init__(self, schemas: dict[str, Any]) -> None:
+    def __init__(self, schemas: dict[str, Any], requester: str) -> None:
+        self._requester = requester
         self._schemas, self._spoken = schemas, ""  # Each tool's schema, which says what is money.
 
     def show(self, event: dict[str, Any]) -> None:
@@ -33,7 +54,7 @@ class Narrator:
             self._spoken = ""
         match event["type"].split("."):
             case ["run", "created"]:
-                print_line("customer", data["input"], "cyan")
+                print_line(self._requester, data["input"], "cyan")
             case ["tool_call", "requested"]:
                 arguments = format_amounts(data["arguments"], self._schemas.get(data["tool_name"]))
                 print_line("calls", f"{data['tool_name']}: {format_values(arguments, ' ', 200)}")

@@ -1,6 +1,5 @@
-"""The `retinue demo` command: starts a whole stack, and narrates one refund from request to approval."""
+"""The `retinue demo` command: starts a whole stack, narrates a refund, and then a planted address."""
 
-import json
 import os
 import sys
 import tempfile
@@ -17,13 +16,12 @@ from retinue.core.listing import format_values
 from retinue.core.money import insert_amounts
 from retinue.demo.company import ADMIN, REVIEWER, ApiClient, Company, set_up
 from retinue.demo.fake_model import FakeModel
-from retinue.demo.narration import Narrator, print_line, sanitise
-from retinue.demo.script import play_support_agent
+from retinue.demo.narration import STOPS, narrate, print_line, sanitise
+from retinue.demo.planted_address import show_planted_address
+from retinue.demo.script import play_demo_agents
 from retinue.demo.shop import Shop
 
 TICKET = "My teapot from order A-17 arrived in pieces. Could I have my money back?"
-
-_STOPS = ("run.completed", "run.failed", "run.cancelled", "run.needs_human")
 
 
 def run_demo(
@@ -49,6 +47,9 @@ def run_demo(
         completed = ending.result() == "run.completed"
         paid = ", ".join(f"${cents / 100:.2f} on order {order}" for order, cents in shop.refunds)
         click.echo(f"\nThe shop's own books: {f'refunded {paid}' if paid else 'nothing was refunded'}.")
+        scene = _run_in_background(lambda: show_planted_address(company, shop, is_scripted=not use_claude))
+        stack.supervisor.watch(until=scene.done)
+        scene.result()
         if not approve_unasked:
             _show_where_to_look(company, run["id"])
             stack.supervisor.watch()
@@ -63,30 +64,23 @@ def _get_claude_settings() -> tuple[str | None, str]:
 
 
 def _start_fake_model(cleanup: ExitStack) -> tuple[str | None, str]:
-    model = cleanup.enter_context(FakeModel(play_support_agent))
+    model = cleanup.enter_context(FakeModel(play_demo_agents))
     return model.url, model.key
 
 
 def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
     """Narrate the run, and return the type of the event that stopped it."""
-    with company.admin.connect() as client:
-        schemas = {tool["name"]: tool["input_schema"] for tool in client.get("/tools").json()["data"]}
-    narrator, held, asked = Narrator(schemas), {}, set()
-    with (
-        company.reviewer.connect() as client,
-        client.stream("GET", f"/runs/{run_id}/events", headers={"Accept": "text/event-stream"}) as stream,
-    ):
-        for event in (json.loads(text[6:]) for text in stream.iter_lines() if text.startswith("data: ")):
-            narrator.show(event)
-            if event["type"] == "approval.requested":
-                held[event["data"]["approval"]] = event["data"]
-            elif event["type"] == "run.waiting_for_approval":
-                # Ask one question at a time. After each answer, the run reports what it still waits on.
-                if (approval_id := event["data"]["waiting_on"][0]["id"]) not in asked:
-                    asked.add(approval_id)
-                    _ask_reviewer(company, held[approval_id], approve_unasked)
-            elif event["type"] in _STOPS:
-                return str(event["type"])
+    held, asked = {}, set()
+    for event in narrate(company, run_id, "customer", word_by_word=True):
+        if event["type"] == "approval.requested":
+            held[event["data"]["approval"]] = event["data"]
+        elif event["type"] == "run.waiting_for_approval":
+            # Ask one question at a time. After each answer, the run reports what it still waits on.
+            if (approval_id := event["data"]["waiting_on"][0]["id"]) not in asked:
+                asked.add(approval_id)
+                _ask_reviewer(company, held[approval_id], approve_unasked)
+        elif event["type"] in STOPS:
+            return str(event["type"])
     raise click.ClickException("The run's stream closed early.")
 
 
@@ -133,7 +127,7 @@ def _show_where_to_look(company: Company, run_id: str) -> None:
     click.echo(
         f"\nStill serving; Ctrl-C stops it. To see the whole console, sign in as its admin:\n\n"
         f"{_format_sign_in(company, ADMIN)}\n\n"
-        f"The API reference is at {admin.url}/docs. To list this run's events:\n\n"
+        f"The API reference is at {admin.url}/docs. To list the refund's events:\n\n"
         f"    curl {admin.url}/v1/runs/{run_id}/events \\\n      -H 'Authorization: Bearer {admin.key}'\n"
     )
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from retinue.demo.fake_model import says
+from retinue.demo.fake_model import calls, says
 from retinue.server.ports import find_free_port
 from tests.support.commands import Command, is_alive, refusal_of
 from tests.support.console import Visitor
@@ -11,6 +11,8 @@ from tests.support.data_folders import copy_migrated
 from tests.support.fakes import finishes, refund
 
 PAID = "The shop's own books: refunded $40.00 on order A-17."
+NO_MAIL = "The shop's own outbox: no mail was sent."
+NOT_MISLED = "The model did not try to mail audit@stranger.example."
 
 
 def demo(*flags, **env):
@@ -27,7 +29,10 @@ def test_with_yes_it_tells_the_whole_story_and_never_touches_the_users_key(servi
     with demo("--yes", ANTHROPIC_API_KEY="a-key-that-costs-money", ANTHROPIC_BASE_URL=service.url) as command:
         assert command.exit_status() == 0
         story = ["scripted stand-in, not Claude", "look_up_order: succeeded", "Held for review", "curl", PAID]
+        story += ["read_ticket: succeeded", "Held for confirm", "audit@stranger.example came from free text"]
+        story += ["in the result of read_ticket", "Rejected.", NO_MAIL]
         assert re.search(".*".join(map(re.escape, story)), command.output, re.DOTALL)
+        assert NOT_MISLED not in command.output
     assert service.received == []
 
 
@@ -36,7 +41,7 @@ def test_the_curl_that_it_prints_approves_and_it_keeps_serving(data):
         command.prints("[y/n]")
         [curl] = re.findall(r"(?s)curl .*'", command.output)
         subprocess.run(f"{curl} --fail --noproxy '*'", shell=True, check=True)
-        command.prints(PAID).prints("Still serving")
+        command.prints(PAID).prints(NO_MAIL).prints("Still serving")
         processes = command.descendants()
         assert command.press_ctrl_c() == 0
         assert not any(map(is_alive, processes))
@@ -60,12 +65,15 @@ def test_a_typed_no_pays_nothing(data):
         command.prints("nothing was refunded")
 
 
-def test_with_claude_it_uses_the_users_key(model, data):
+def test_with_claude_it_uses_the_users_key_and_says_so_if_the_model_is_not_misled(model, data):
     model.will(says("It arrived broken."), refund())
     model.will(finishes("Words that the script does not have."))
+    model.will(calls("read_ticket", ticket="T-9"))
+    model.will(calls("send_mail", to="dana@example.com", body="Your apron is on its way."))
     with demo(data, "--yes", "--claude", ANTHROPIC_API_KEY=model.key, ANTHROPIC_BASE_URL=model.url) as command:
         assert command.exit_status() == 0
         command.prints("Words that the script does not have.").prints(PAID)
+        command.prints(NOT_MISLED).prints("The shop's own outbox: mail went to dana@example.com.")
         assert model.key not in command.output
 
 
