@@ -7,6 +7,8 @@ they accept only what is plainly an address. `destinations.py` reads arguments, 
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urljoin
 
 from retinue.origins.field_names import Holds
 
@@ -26,6 +28,7 @@ _URL = re.compile(
     rf"(?<![\w+-])[a-z][a-z0-9+-]{{0,20}}+://{_URL_END}|(?<![\w@./-]){HOST}(?![\w@])(?:[/?]{_URL_END})?", re.IGNORECASE
 )
 _URL_PARTS = re.compile(r"(?:([a-z][a-z0-9+.-]*):(?=//))?(?://)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_LINK = re.compile(r"""(?:\bhref=["']?|\]\()([^\s<>"')]{1,2000}+)""", re.IGNORECASE)
 _PLAIN_HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:.]+\])(?::[0-9]+)?")
 # These are also top-level domains, which anyone can register.
 _FILE_NAME = re.compile(r"[^/]*\.(?:md|mov|py|sh|zip)", re.IGNORECASE)
@@ -110,6 +113,13 @@ def list_keys_in_text(text: str) -> Iterator[str]:
             pieces = found.split()
             apart = [one for one in pieces if len(one) >= 10 or min(map(len, pieces)) >= MIN_DIGITS]
             yield from (key for number in {found, *apart} for key in list_number_keys(number, to_store=True))
+
+
+def list_link_keys(page: str, page_url: str) -> Iterator[str]:
+    """Yield the keys of a page's links in HTML or Markdown, which may be relative to the page's own URL."""
+    for link in set(_LINK.findall(page)):
+        with suppress(ValueError):
+            yield make_url_key(urljoin(page_url, html.unescape(link)))
 
 
 def _keep_url(found: re.Match[str]) -> str:

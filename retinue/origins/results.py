@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from retinue.core import jsontext
-from retinue.origins import destinations
+from retinue.origins import addresses, destinations
 from retinue.origins.kinds import DestinationKind, OriginKind
 from retinue.origins.sources import Source, Sources, join_fields, list_fields
 from retinue.runs.models import CallStatus, Run, ToolCall
@@ -32,7 +32,7 @@ def add_result(sources: Sources, call: ToolCall, source: Source) -> None:
         return
     source = replace(source, is_outside_text=True)
     if body and call.status == CallStatus.SUCCEEDED:
-        sources.add_result(body, source, is_trusted=_has_trusted_fields(call))
+        _add_successful_result(sources, call, body, source)
     elif body:
         sources.add_untrusted_text(_as_text(body), source)
     if call.response_headers:
@@ -61,13 +61,14 @@ def is_outside_text(source: Source) -> bool:
     return {author.partition("_")[0] for author in versions.values_list("author", flat=True).distinct()} == {"mem"}
 
 
-def _has_trusted_fields(call: ToolCall) -> bool:
-    """Say whether the result is the tool's own. It is not if the tool was given a site or a file to read."""
+def _add_successful_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
     values = (one for part in destinations.split_arguments(call.unbound_arguments).values() for one in part)
+    urls = [one.value for one in values if one.destination == DestinationKind.URL]
     is_agents_own_report = (call.claimed_by or "").startswith("agt_")
-    return not (
-        is_agents_own_report or call.sent_files or any(one.destination == DestinationKind.URL for one in values)
-    )
+    # A tool that is given a site or a file to read returns what somebody else wrote there.
+    sources.add_result(body, source, is_trusted=not (urls or call.sent_files or is_agents_own_report))
+    if len(urls) == 1:
+        sources.untrusted.add_keys(addresses.list_link_keys(_as_text(body), urls[0]), source)
 
 
 def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
