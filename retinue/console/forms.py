@@ -140,8 +140,10 @@ class Form:
         if hint == "rows" and kind == "array":
             field_class, row = RowsField, self._resolve(schema["items"])
         elif hint in ("rows", "pairs") and kind == "object" and not schema.get("properties"):
-            is_all_text = self._resolve(schema.get("additionalProperties")).get("type") == "string"
-            field_class, row = PairsField, {"type": "object", "properties": _PAIR | ({} if is_all_text else _PAIR_TYPE)}
+            value = self._resolve(schema.get("additionalProperties"))
+            pair = _PAIR | ({} if value.get("type") == "string" else _PAIR_TYPE)
+            pair |= {"value": {"type": "string", "enum": value["enum"]}} if "enum" in value else {}
+            field_class, row = PairsField, {"type": "object", "properties": pair}
         else:
             return None
 

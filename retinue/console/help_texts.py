@@ -155,9 +155,8 @@ HELP = {
     "agents.autonomy": "Empty means that it follows the rules.",
     "agents.context": _CONTEXT,
     "agents.arguments": "The action to try, as the agent would fill it in.",
-    "agents.origins": "An argument's name, with where its value came from: `result_text` (free text in a result), "
-    "`result_field`, `file`, `memory`, `trigger`, `instructions`, `reviewer` or `nowhere`. Any other argument counts "
-    "as given by whoever started the run.",
+    "agents.origins": "An argument's name, with the place to assume, such as free text in a tool's result. Any other "
+    "argument counts as given by whoever started the run.",
     "grants.any_destination": "Normally an action waits for a person if its address or account came from a stranger's "
     "text or from nowhere. Yes turns that check off, so text that the agent reads can decide where this tool sends "
     "data or money.",

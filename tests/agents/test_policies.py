@@ -135,7 +135,7 @@ def test_a_read_only_agent_proposes_its_writes(acme, support, ask, model, shop):
     read, write = ask(look_up(), refund(cents=5))
     assert (read["status"], outcome(write)) == ("succeeded", ("proposed", "autonomy"))
     assert (shop.refunds, acme.reviewer.inbox(), "proposal" in model.told()) == ([], [], True)
-    assert acme.admin.list("/tool-calls", status="proposed", agent="support") == [write]
+    assert acme.admin.list("/tool-calls", status="proposed", agent="support") == [write | {"origins": None}]
 
 
 def test_an_approved_write_is_not_sent_once_the_agent_is_read_only(acme, support, ask, shop, worker):
@@ -194,7 +194,7 @@ def test_the_digest_has_the_writes_that_ran_unasked(acme, support, ask, worker):
         2,
     )
     assert [write["summary"] for write in digest["latest"]] == [f"Refund ${n}.00 on order A-17" for n in (2, 1)]
-    assert acme.admin.list("/tool-calls", unasked=True)[::-1] == asked[1:3]
+    assert acme.admin.list("/tool-calls", unasked=True)[::-1] == [one | {"origins": None} for one in asked[1:3]]
     assert acme.admin.get("/digest", until="2000-01-01T00:00:00Z")["writes"] == 0
 
 

@@ -106,6 +106,7 @@ def test_the_console_changes_the_settings_and_tries_an_origin(acme, service):
     assert ("Outsiders can write its results" in page.text, "payee.id" in page.text) == (True, True)
     tried = {"tool": tool["id"], "arguments__0__name": "channel", "arguments__0__value": "C1"}
     tried |= {"origins__0__name": "channel", "origins__0__value": "file"}
+    assert "Result text" in admin.open("/do/agents.explain", id=agent["id"]).text
     assert "came from a file" in admin.do("agents.explain", {"id": agent["id"]}, **tried).text
     [grant] = acme.admin.list("/agents/support/grants")
     admin.do("grants.update", {"agent": agent["id"], "id": grant["id"]}, any_destination="True")

@@ -85,7 +85,7 @@ def _keep_preference(values: Sides, _: Sides) -> Any:
 
 def _keep_added_items(values: Sides, _: Sides) -> Any:
     """Take the template's list, with the items that the tenant has added to it."""
-    base, own, new = ([] if one is ABSENT else one for one in (values.base, values.own, values.new))
+    base, own, new = (list[str]() if one is ABSENT else one for one in (values.base, values.own, values.new))
     return [*new, *(item for item in own if item not in base and item not in new)] or ABSENT
 
 
