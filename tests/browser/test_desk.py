@@ -23,7 +23,7 @@ def test_a_days_queue(acme, desk, shop, service, plays, worker, tab):
     for number in range(20):
         plays(
             calls("send_email", to=f"c{number}@example.com", text="It ships today."),
-            input="Where is my parcel?",
+            input=f"Where is my parcel? Write to c{number}@example.com.",
             context={"customer": f"C-{number}"},
         )
     tab.sign_in(account(acme, "reviewer", name="Support lead"))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from retinue.console import timeline
+from retinue.console.views import inbox
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from tests.notices.test_notices import deliver
@@ -150,3 +151,14 @@ def test_slack_says_the_gravest_first_and_keeps_names_as_text(acme, misled):
     ]
     assert "channel" not in json.dumps([block for block in message["blocks"] if block["type"] == "context"])
     assert (slack.refusals, set(message.buttons)) == ([], {"approve", "reject"})
+
+
+def test_a_folded_card_warns_and_deep_or_long_values_keep_their_notes(acme, misled, reviewer, monkeypatch):
+    monkeypatch.setattr(inbox, "MAX_UNFOLDED", 0)
+    deep = {"a": {"b": {"c": {"d": {"e": ["eve@evil.example"]}}}}, "f": "C-1042"}
+    misled(cc=["lead@example.com"] * 55 + ["eve@evil.example"], deep=deep)
+    text = reviewer.open("/inbox").text
+    assert "Untrusted destination: cc (item 56), deep.a.b.c.d.e (item 1)" in text
+    assert f"eve@evil.exampleUntrusted destination. {PLANTED}" in text
+    assert f'["eve@evil.example"]}}}}Untrusted destination. {PLANTED}' in text
+    assert "Its least trusted part" in text
