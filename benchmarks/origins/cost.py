@@ -12,6 +12,7 @@ from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.steps import Case, measure_cpu, print_medians
 from retinue.demo.fake_model import Answer, FakeModel, calls
+from retinue.demo.fake_model_rules import Body, Prefix, RequestValidator
 from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
 # Each agent has its name as its instructions. `plain` sends a name, and `addressed` an email address.
@@ -22,11 +23,26 @@ def _make_arguments(agent: str, number: int) -> dict[str, Any]:
     return {"number": number, "to": RECIPIENTS[agent].format(number)}
 
 
-def _take_step(body: dict[str, Any]) -> Answer:
-    done = len(body["messages"]) // 2
-    if done < int(body["messages"][0]["content"][0]["text"]):
-        return Answer([calls("send", **_make_arguments(body["system"][0]["text"], done))])
-    return Answer([calls("finish", outcome="success", output="Sent.")])
+class _AcceptEverything(RequestValidator):
+    def check(self, request: Request) -> tuple[Body, list[Prefix]]:
+        return request.json(), []
+
+    def remember(self, *_: Any) -> None:
+        pass
+
+
+class Sender(FakeModel):
+    """Sends as many notices as the run's input says. Checking each long request would double the benchmark's time."""
+
+    def __init__(self) -> None:
+        super().__init__(self._take_step)
+        self.rules = _AcceptEverything()
+
+    def _take_step(self, body: Body) -> Answer:
+        done, usage = len(body["messages"]) // 2, {"input_tokens": 100, "output_tokens": 20}
+        if done < int(body["messages"][0]["content"][0]["text"]):
+            return Answer([calls("send", **_make_arguments(body["system"][0]["text"], done))], usage=usage)
+        return Answer([calls("finish", outcome="success", output="Sent.")], usage=usage)
 
 
 class Mailer(LoopbackServer):
@@ -107,7 +123,7 @@ def _report(cases: Mapping[str, Case], rounds: int) -> None:
 @contextmanager
 def _installation(**env: str) -> Iterator[tuple[Cluster, Client]]:
     with (
-        FakeModel(_take_step) as model,
+        Sender() as model,
         Mailer() as mailer,
         running_cluster(workers=1, log=None, fenced=True, **env) as cluster,
     ):
