@@ -1841,7 +1841,7 @@ export class GrantsResource extends Resource {
    * Grant an agent a tool, or the accepted tools of a source, or those of them that `select` selects.
    *
    * If the agent had a grant for a tool of the same name before, any term that you leave out is copied from that
-   * grant. To drop such a term, send an empty value, such as `"hide": []`.
+   * grant. To drop such a term, send an empty value, such as `"hide": []`. `any_destination` is never copied.
    *
    * With `hide` or `result_when`, a response is withheld if it is not a complete JSON object or list, or if
    * filtering would take more than about two million steps. Both filters also apply to the call's preview and
@@ -1887,7 +1887,7 @@ export class GrantsResource extends Resource {
   }
 
   /**
-   * Revoke a grant at once, including for runs in progress. If the tool is granted again, the terms return.
+   * Revoke a grant at once, including for runs in progress. Granting the tool again restores its limits.
    *
    * Role: `admin`.
    */
@@ -2151,7 +2151,8 @@ export class ManifestResource extends Resource {
    * These keys exist only in a manifest:
    *
    * - An agent's `tools` lists all of its grants, each as a tool's name or as `tool` with `when`, `bind`,
-   *   `result_when` and `hide`. Its `without` lists the tools of its `builtins` that it is not granted.
+   *   `result_when`, `hide` and `any_destination`. Its `without` lists the tools of its `builtins` that it is not
+   *   granted.
    * - A workspace's `grants` lists all of its grants to agents and groups.
    * - An eval set's `cases` lists all of its cases, except captured cases.
    *
@@ -2166,9 +2167,10 @@ export class ManifestResource extends Resource {
    *   `provider`, `thinking`, `output_schema`, `context_schema`, `planner`, `evaluator`, `without`, `stages` and
    *   their limits, and each entry of `limits`, `budgets` and `pinned_tools`. A `max_steps` or
    *   `max_output_tokens` above the default returns to the default.
-   * - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`.
-   * - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe` and
-   *   `http.succeeded_when`. `risk` and `side_effects` return to their defaults, which are the strictest.
+   * - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`. `any_destination` returns to false.
+   * - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe`,
+   *   `http.succeeded_when`, `destinations` and `untrusted_output`. `risk` and `side_effects` return to their
+   *   defaults, which are the strictest.
    * - Policy or cap: `reviewers` with its `group` and `count`. A policy also keeps an `expires_in_seconds` under
    *   three days and, if it `loosens`, its `tool`, `agent` and `when`.
    * - Workspace grant: `prefix`. Write `prefix: ""` for the whole workspace.
@@ -2843,9 +2845,9 @@ export class PoliciesResource extends Resource {
    * Test a draft policy against past calls, and list the calls whose gate or reviewers would change.
    *
    * The newest 5,000 calls that the draft applies to are evaluated under the current policies, with and without
-   * the draft. The test uses the model's original arguments, the first preview, and the recorded results of
-   * grants and caps. Each change shows what reviewers decided, so you can see whether the draft would have
-   * allowed a rejected call. Nothing is saved.
+   * the draft. The test uses the model's original arguments, their origins, the first preview, and the recorded
+   * results of grants, caps and the check of destinations. Each change shows what reviewers decided, so you can see
+   * whether the draft would have allowed a rejected call. Nothing is saved.
    *
    * Role: `admin` or `auditor`.
    */
@@ -3367,6 +3369,8 @@ export class RunsResource extends Resource {
   events(
     id: string,
     params: {
+      /** Only events about the call or the message with this id. */
+      about?: string;
       /** Only events by this actor: an id, `system`, `operator` or `anonymous`. */
       actor?: string;
       /** The `next_cursor` from the previous page. Leave this out for the first page. */
@@ -4743,9 +4747,9 @@ export class ToolsResource extends Resource {
 
   /**
    * Update a tool. A change to the definition creates a version, and runs keep the version
-   * that they started with. Changes to `risk`, `side_effects` and `verifier` apply to runs in progress. If
-   * `http` or `mcp` has changed too, a run on the old version gets the stricter of the old and new effects.
-   * Sending `side_effects` accepts a newly imported tool.
+   * that they started with. Changes to `risk`, `side_effects`, `verifier`, `destinations` and
+   * `untrusted_output` apply to runs in progress. If `http` or `mcp` has changed too, a run on the old version
+   * gets the stricter of the old and new effects. Sending `side_effects` accepts a newly imported tool.
    *
    * Returns 409 if the new schema drops an argument that a rule reads, or if a rule depends on the old
    * `tool.name`. To rename an argument, change the tool and its rules in one manifest.

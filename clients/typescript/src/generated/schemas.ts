@@ -18,6 +18,10 @@ export interface components {
             risk?: "low" | "medium" | "high";
             /** @description The side effects to use instead of the suggested side effects. */
             side_effects?: components["schemas"]["SideEffectsRequest"];
+            /** @description Replaces the tool's `destinations`: further arguments that say where data or money goes. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox. */
+            untrusted_output?: boolean;
             /**
              * Format: date-time
              * @description The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed the tool.
@@ -38,6 +42,10 @@ export interface components {
             risk?: "low" | "medium" | "high";
             /** @description The side effects to use instead of the suggested side effects. */
             side_effects?: components["schemas"]["SideEffectsRequest"];
+            /** @description Replaces the tool's `destinations`: further arguments that say where data or money goes. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox. */
+            untrusted_output?: boolean;
             /**
              * Format: date-time
              * @description The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed the tool.
@@ -87,6 +95,10 @@ export interface components {
             risk?: string;
             /** @description What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated. */
             side_effects?: components["schemas"]["SideEffects"];
+            /** @description Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not. */
+            untrusted_output?: boolean;
             /**
              * Format: double
              * @description How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.
@@ -435,6 +447,10 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            /** @description Where each of `arguments` came from, by the argument's name. Null if the run was erased, or if the approval was made before Retinue recorded origins. */
+            origins: {
+                [key: string]: components["schemas"]["Origin"];
+            } | null;
             /** @description The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`. */
             readonly amounts: {
                 [key: string]: unknown;
@@ -741,7 +757,7 @@ export interface components {
             tool?: string | null;
             /** @description The id or name of the agent that the policy applies to. Null means every agent. */
             agent?: string | null;
-            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
             when?: string | null;
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
@@ -2274,6 +2290,10 @@ export interface components {
             context?: {
                 [key: string]: unknown;
             };
+            /** @description The kind of origin to assume for each argument, such as `{"to": "result_text"}`. An argument that you leave out comes from the `requester`, and a bound argument from the `context`. The run is assumed to have read a result, so an untrusted destination needs at least `confirm`. */
+            origins?: {
+                [key: string]: "context" | "instructions" | "requester" | "reviewer" | "result_field" | "result_text" | "file" | "memory" | "trigger" | "nowhere";
+            };
         };
         Explanation: {
             /** @description `allow`, `confirm`, `review`, `propose` or `deny`. */
@@ -2444,7 +2464,7 @@ export interface components {
             settled_at: string | null;
         };
         Grant: {
-            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`. */
+            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`. */
             when?: string | null;
             /** @description A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded. */
             result_when?: string | null;
@@ -2454,6 +2474,8 @@ export interface components {
             bind?: {
                 [key: string]: string;
             };
+            /** @description If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again. */
+            any_destination?: boolean;
             readonly id: string;
             /** @description The agent's id. */
             readonly agent: string;
@@ -3383,7 +3405,7 @@ export interface components {
             trials?: number;
         };
         NewGrantRequest: {
-            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`. */
+            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`. */
             when?: string | null;
             /** @description A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded. */
             result_when?: string | null;
@@ -3393,6 +3415,8 @@ export interface components {
             bind?: {
                 [key: string]: string;
             };
+            /** @description If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again. */
+            any_destination?: boolean;
             /** @description The id or name of the tool to grant. Give either `tool` or `source`. */
             tool?: string;
             /** @description The id or name of a tool source. Grants every tool of the source that is accepted now, each with the same terms. Existing grants do not change. */
@@ -3483,7 +3507,7 @@ export interface components {
             sticky_by?: string | null;
         };
         NewSingleGrant: {
-            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`. */
+            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`. */
             when?: string | null;
             /** @description A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded. */
             result_when?: string | null;
@@ -3493,6 +3517,8 @@ export interface components {
             bind?: {
                 [key: string]: string;
             };
+            /** @description If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again. */
+            any_destination?: boolean;
             readonly id: string;
             /** @description The agent's id. */
             readonly agent: string;
@@ -3947,6 +3973,63 @@ export interface components {
             /** @description The name of the operator's provider. Present when grouping by `provider`. */
             provider_name?: string | null;
         };
+        /** @description Where an argument's value came from. A value with `parts` has the origin of its least trusted part. */
+        Origin: {
+            /** @description Where the value was found. `instructions` includes an `enum` or a `default` of the tool's schema. `result_field` is a whole field of a tool's result, and `result_text` is free text in a result. `nowhere` means that the model composed the value or read it in an image. True, false and null are always `nowhere`. */
+            kind: string;
+            /** @description True for `context`, `instructions`, `requester` and `reviewer`, and for a `result_field` unless that tool has `untrusted_output`. */
+            trusted: boolean;
+            /** @description The kind of destination that the value is, or null if it is not one. `listed` means that the tool lists the argument in `destinations`. */
+            destination: string | null;
+            /** @description True if the model composed this URL, and the other fields say where the URL's host came from. */
+            host_only: boolean;
+            /** @description The id of the run that holds the place. This can be a parent, a child, an earlier run of the thread or the original of a fork. */
+            run: string | null;
+            /** @description The id of the call in which the value was found. */
+            tool_call: string | null;
+            /** @description The name of that call's tool. */
+            tool_name: string | null;
+            /** @description The file's path as the agent names it, such as `run/input/invoice.pdf`. */
+            file: string | null;
+            /** @description The id of the message that holds the value. */
+            message: string | null;
+            /** @description The id of the memory that holds the value. */
+            memory: string | null;
+            /** @description The origin in a few words, such as `From the requester`. Events leave this out. */
+            description?: string;
+            /** @description The place's page in the console, which needs its own permission. Null for `nowhere`. Events leave this out. */
+            url?: string | null;
+            /** @description The origins of the values in a list or an object, or of the addresses in a text. At most 50 are given, and untrusted destinations are kept first. Empty for a plain value. */
+            parts: components["schemas"]["OriginPart"][];
+        };
+        OriginPart: {
+            /** @description Where the value was found. `instructions` includes an `enum` or a `default` of the tool's schema. `result_field` is a whole field of a tool's result, and `result_text` is free text in a result. `nowhere` means that the model composed the value or read it in an image. True, false and null are always `nowhere`. */
+            kind: string;
+            /** @description True for `context`, `instructions`, `requester` and `reviewer`, and for a `result_field` unless that tool has `untrusted_output`. */
+            trusted: boolean;
+            /** @description The kind of destination that the value is, or null if it is not one. `listed` means that the tool lists the argument in `destinations`. */
+            destination: string | null;
+            /** @description True if the model composed this URL, and the other fields say where the URL's host came from. */
+            host_only: boolean;
+            /** @description The id of the run that holds the place. This can be a parent, a child, an earlier run of the thread or the original of a fork. */
+            run: string | null;
+            /** @description The id of the call in which the value was found. */
+            tool_call: string | null;
+            /** @description The name of that call's tool. */
+            tool_name: string | null;
+            /** @description The file's path as the agent names it, such as `run/input/invoice.pdf`. */
+            file: string | null;
+            /** @description The id of the message that holds the value. */
+            message: string | null;
+            /** @description The id of the memory that holds the value. */
+            memory: string | null;
+            /** @description The origin in a few words, such as `From the requester`. Events leave this out. */
+            description?: string;
+            /** @description The place's page in the console, which needs its own permission. Null for `nowhere`. Events leave this out. */
+            url?: string | null;
+            /** @description Where the part is in the arguments, such as `cc[1]` or `payee.iban`. */
+            path: string;
+        };
         OverruleRequest: {
             /** @description The name of the criterion to overrule. Give `score` with it. */
             criterion?: string;
@@ -4163,7 +4246,7 @@ export interface components {
             min_success_rate?: number | null;
         };
         PatchedGrantTermsRequest: {
-            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`. */
+            /** @description A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`. */
             when?: string | null;
             /** @description A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded. */
             result_when?: string | null;
@@ -4173,6 +4256,8 @@ export interface components {
             bind?: {
                 [key: string]: string;
             };
+            /** @description If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again. */
+            any_destination?: boolean;
         };
         PatchedIdentityProviderChangeRequest: {
             /** @description The name that is shown on the sign-in page. */
@@ -4352,7 +4437,7 @@ export interface components {
             tool?: string | null;
             /** @description The id or name of the agent that the policy applies to. Null means every agent. */
             agent?: string | null;
-            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
             when?: string | null;
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
@@ -4470,6 +4555,10 @@ export interface components {
             risk?: "low" | "medium" | "high";
             /** @description What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated. */
             side_effects?: components["schemas"]["SideEffectsRequest"];
+            /** @description Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not. */
+            untrusted_output?: boolean;
             /**
              * Format: double
              * @description How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.
@@ -4747,7 +4836,7 @@ export interface components {
             tool?: string | null;
             /** @description The id or name of the agent that the policy applies to. Null means every agent. */
             agent?: string | null;
-            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
             when?: string | null;
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
@@ -4768,7 +4857,7 @@ export interface components {
             tool?: string | null;
             /** @description The id or name of the agent that the policy applies to. Null means every agent. */
             agent?: string | null;
-            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
             when?: string | null;
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
@@ -4784,7 +4873,7 @@ export interface components {
             tool?: string | null;
             /** @description The id or name of the agent that the policy applies to. Null means every agent. */
             agent?: string | null;
-            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
             when?: string | null;
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
@@ -6440,6 +6529,10 @@ export interface components {
             risk?: string;
             /** @description What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated. */
             side_effects?: components["schemas"]["SideEffects"];
+            /** @description Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not. */
+            untrusted_output?: boolean;
             /**
              * Format: double
              * @description How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.
@@ -6516,6 +6609,10 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            /** @description Where each of `arguments` came from, by the argument's name. Null if the run was erased or the tool does not exist. A list across runs, and a tenant's export, have only the origins that the gate needed: those of calls that have a destination, needed an approval, or met a rule that reads `origins`. */
+            origins: {
+                [key: string]: components["schemas"]["Origin"];
+            } | null;
             /** @description The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$15.50"}`. */
             readonly amounts: {
                 [key: string]: unknown;
@@ -6620,6 +6717,10 @@ export interface components {
             risk?: "low" | "medium" | "high";
             /** @description What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated. */
             side_effects?: components["schemas"]["SideEffectsRequest"];
+            /** @description Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not. */
+            untrusted_output?: boolean;
             /**
              * Format: double
              * @description How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.
@@ -6727,6 +6828,10 @@ export interface components {
             risk?: string;
             /** @description What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated. */
             side_effects?: components["schemas"]["SideEffects"];
+            /** @description Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`. */
+            destinations?: string[];
+            /** @description True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not. */
+            untrusted_output?: boolean;
             /**
              * Format: double
              * @description How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.
@@ -8576,6 +8681,9 @@ export interface components {
                 [key: string]: unknown;
             };
             approval: string | null;
+            origins?: {
+                [key: string]: components["schemas"]["Origin"];
+            };
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
@@ -9505,6 +9613,9 @@ export interface components {
             rationale: string | null;
             /** Format: date-time */
             expires_at: string;
+            origins?: {
+                [key: string]: components["schemas"]["Origin"];
+            };
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
@@ -12510,6 +12621,8 @@ export type OperatorReasonRequest = components['schemas']['OperatorReasonRequest
 export type OperatorTenant = components['schemas']['OperatorTenant'];
 export type OperatorTenantRequest = components['schemas']['OperatorTenantRequest'];
 export type OperatorUsageRow = components['schemas']['OperatorUsageRow'];
+export type Origin = components['schemas']['Origin'];
+export type OriginPart = components['schemas']['OriginPart'];
 export type OverruleRequest = components['schemas']['OverruleRequest'];
 export type Overruled = components['schemas']['Overruled'];
 export type PartChange = components['schemas']['PartChange'];

@@ -642,13 +642,15 @@ class Following(Model):
 
 class Grant(Model):
     when: str | None = None
-    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`."""
+    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`."""
     result_when: str | None = None
     """A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded."""
     hide: list[str] | None = None
     """JSONPaths to remove from results and errors before they are stored, such as `$..card_number`. Neither the model nor an `undo` can read a hidden field. A path cannot contain a filter (`?`), and is limited to three uses of `..` and 100 names, indexes and wildcards."""
     bind: dict[str, str] | None = None
     """Arguments that Retinue sets and the model never sees, each as a CEL expression over `context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, or if the model or a reviewer gives another value. If the tool's response repeats a bound value that the model must not read, `hide` that field."""
+    any_destination: bool | None = None
+    """If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again."""
     id: str
     agent: str
     """The agent's id."""
@@ -1074,13 +1076,15 @@ class NewGrants(Model):
 
 class NewSingleGrant(Model):
     when: str | None = None
-    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`."""
+    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`."""
     result_when: str | None = None
     """A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded."""
     hide: list[str] | None = None
     """JSONPaths to remove from results and errors before they are stored, such as `$..card_number`. Neither the model nor an `undo` can read a hidden field. A path cannot contain a filter (`?`), and is limited to three uses of `..` and 100 names, indexes and wildcards."""
     bind: dict[str, str] | None = None
     """Arguments that Retinue sets and the model never sees, each as a CEL expression over `context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, or if the model or a reviewer gives another value. If the tool's response repeats a bound value that the model must not read, `hide` that field."""
+    any_destination: bool | None = None
+    """If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again."""
     id: str
     agent: str
     """The agent's id."""
@@ -1225,6 +1229,35 @@ class OperatorUsageRow(Model):
     """The id of the operator's provider. Null for tenants' own providers. Present when grouping by `provider`."""
     provider_name: str | None = None
     """The name of the operator's provider. Present when grouping by `provider`."""
+
+
+class OriginPart(Model):
+    kind: str
+    """Where the value was found. `instructions` includes an `enum` or a `default` of the tool's schema. `result_field` is a whole field of a tool's result, and `result_text` is free text in a result. `nowhere` means that the model composed the value or read it in an image. True, false and null are always `nowhere`."""
+    trusted: bool
+    """True for `context`, `instructions`, `requester` and `reviewer`, and for a `result_field` unless that tool has `untrusted_output`."""
+    destination: str | None
+    """The kind of destination that the value is, or null if it is not one. `listed` means that the tool lists the argument in `destinations`."""
+    host_only: bool
+    """True if the model composed this URL, and the other fields say where the URL's host came from."""
+    run: str | None
+    """The id of the run that holds the place. This can be a parent, a child, an earlier run of the thread or the original of a fork."""
+    tool_call: str | None
+    """The id of the call in which the value was found."""
+    tool_name: str | None
+    """The name of that call's tool."""
+    file: str | None
+    """The file's path as the agent names it, such as `run/input/invoice.pdf`."""
+    message: str | None
+    """The id of the message that holds the value."""
+    memory: str | None
+    """The id of the memory that holds the value."""
+    description: str | None = None
+    """The origin in a few words, such as `From the requester`. Events leave this out."""
+    url: str | None = None
+    """The place's page in the console, which needs its own permission. Null for `nowhere`. Events leave this out."""
+    path: str
+    """Where the part is in the arguments, such as `cc[1]` or `payee.iban`."""
 
 
 class Overruled(Model):
@@ -1965,6 +1998,8 @@ class ToolCall(Model):
     """Whether the tool is marked `ephemeral`, which is a hint to collapse its calls in timelines."""
     arguments: dict[str, Any]
     """The call's arguments, including bound arguments and any reviewer's edit."""
+    origins: dict[str, Any] | None
+    """Where each of `arguments` came from, by the argument's name. Null if the run was erased or the tool does not exist. A list across runs, and a tenant's export, have only the origins that the gate needed: those of calls that have a destination, needed an approval, or met a rule that reads `origins`."""
     amounts: dict[str, Any]
     """The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$15.50"}`."""
     original_amounts: dict[str, Any]
@@ -3406,28 +3441,6 @@ class ToolCallWaitingForConnectionEvent(EventEnvelope):
     """Null after an erasure."""
 
 
-class ToolCallStartedData(Model):
-    tool_call: str
-    tool: str | None
-    tool_name: str
-    attempt: int
-    gate: str
-    rule: dict[str, Any]
-    approval: str | None
-    relayed_by: str | None = None
-    by_tool_call: str | None = None
-    by_trigger: str | None = None
-    by_slack_user: str | None = None
-
-
-class ToolCallStartedEvent(EventEnvelope):
-    """An attempt begins"""
-
-    type: Literal["tool_call.started"]
-    data: ToolCallStartedData | None
-    """Null after an erasure."""
-
-
 class ToolCallPostponedData(Model):
     tool_call: str
     tool: str | None
@@ -4145,31 +4158,6 @@ class ReconcileCancelledEvent(EventEnvelope):
 
     type: Literal["reconcile.cancelled"]
     data: ReconcileCancelledData | None
-    """Null after an erasure."""
-
-
-class ApprovalRequestedData(Model):
-    approval: str
-    tool_call: str
-    tool: str
-    tool_name: str
-    gate: str
-    rule: dict[str, Any]
-    reviewers: list[dict[str, Any]]
-    summary: str
-    rationale: str | None
-    expires_at: AwareDatetime
-    relayed_by: str | None = None
-    by_tool_call: str | None = None
-    by_trigger: str | None = None
-    by_slack_user: str | None = None
-
-
-class ApprovalRequestedEvent(EventEnvelope):
-    """A call needs approval"""
-
-    type: Literal["approval.requested"]
-    data: ApprovalRequestedData | None
     """Null after an erasure."""
 
 
@@ -6294,221 +6282,6 @@ class WorkspaceGrantChangedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
-TypedEvent = TypeAliasType(
-    "TypedEvent",
-    Annotated[
-        RunCreatedEvent
-        | RunStartedEvent
-        | RunContinuedEvent
-        | RunRecoveredEvent
-        | RunRemindedEvent
-        | RunWaitingForApprovalEvent
-        | RunWaitingForInputEvent
-        | RunWaitingForConnectionEvent
-        | RunPausedEvent
-        | RunNeedsHumanEvent
-        | RunResumedEvent
-        | RunCompletedEvent
-        | RunFailedEvent
-        | RunCancelledEvent
-        | RunForkedEvent
-        | RunJoinedEvent
-        | RunErasedEvent
-        | MessageReceivedEvent
-        | MessageDeliveredEvent
-        | ConversationTakenOverEvent
-        | ConversationRepliedEvent
-        | ConversationNotedEvent
-        | ConversationHandedBackEvent
-        | ConversationClosedEvent
-        | ConversationAnsweredEvent
-        | InboxClaimedEvent
-        | InboxReleasedEvent
-        | QuestionExpiredEvent
-        | QuestionAskedOfScriptEvent
-        | ProviderSwitchedEvent
-        | SegmentStartedEvent
-        | PlanUpdatedEvent
-        | StageEnteredEvent
-        | PhaseEnteredEvent
-        | ContractSettledEvent
-        | EvaluationCompletedEvent
-        | EvaluationOverruledEvent
-        | StreamTokenIssuedEvent
-        | ModelRepliedEvent
-        | ModelRepliedMeanwhileEvent
-        | ModelFailedEvent
-        | ModelDiscardedEvent
-        | ModelLostEvent
-        | ToolCallRequestedEvent
-        | ToolCallEditedEvent
-        | ToolCallOfferedEvent
-        | ToolCallClaimedEvent
-        | ToolCallDeferredEvent
-        | ToolCallReportedEvent
-        | ToolCallWaitingForConnectionEvent
-        | ToolCallStartedEvent
-        | ToolCallPostponedEvent
-        | ToolCallSucceededEvent
-        | ToolCallFailedEvent
-        | ToolCallOutcomeUnknownEvent
-        | ToolCallDeniedEvent
-        | ToolCallProposedEvent
-        | ToolCallRejectedEvent
-        | ToolCallExpiredEvent
-        | ToolCallSupersededEvent
-        | ToolCallCancelledEvent
-        | ToolCallAnsweredLateEvent
-        | ToolCallConflictedEvent
-        | ToolCallHandledEvent
-        | ToolCallUndoneEvent
-        | ToolCallRedactedEvent
-        | ToolCallDecidedByScriptEvent
-        | PreviewRequestedEvent
-        | PreviewStartedEvent
-        | PreviewPostponedEvent
-        | PreviewOfferedEvent
-        | PreviewAnsweredLateEvent
-        | PreviewSucceededEvent
-        | PreviewFailedEvent
-        | PreviewCancelledEvent
-        | ReconcileRequestedEvent
-        | ReconcileStartedEvent
-        | ReconcilePostponedEvent
-        | ReconcileOfferedEvent
-        | ReconcileAnsweredLateEvent
-        | ReconcileSucceededEvent
-        | ReconcileFailedEvent
-        | ReconcileCancelledEvent
-        | ApprovalRequestedEvent
-        | ApprovalVotedEvent
-        | ApprovalVoteWithdrawnEvent
-        | ApprovalClaimedEvent
-        | ApprovalReleasedEvent
-        | ApprovalEscalatedEvent
-        | ApprovalReassignedEvent
-        | ApprovalApprovedEvent
-        | ApprovalRejectedEvent
-        | ApprovalExpiredEvent
-        | ApprovalCancelledEvent
-        | ApprovalSupersededEvent
-        | ApprovalNotDoneEvent
-        | ApprovalAcknowledgedEvent
-        | AgentDraftedEvent
-        | AgentPromotedEvent
-        | AgentRolledBackEvent
-        | AgentPausedEvent
-        | AgentResumedEvent
-        | ToolPausedEvent
-        | ToolResumedEvent
-        | ToolWithdrawnEvent
-        | ToolRestedEvent
-        | ToolRecoveredEvent
-        | ToolTriedEvent
-        | ToolAcceptedEvent
-        | ToolSourceSyncedEvent
-        | ModelProviderTestedEvent
-        | EvalCaseCreatedEvent
-        | EvalCaseUpdatedEvent
-        | EvalCaseDeletedEvent
-        | EvalRunCreatedEvent
-        | EvalRunCompletedEvent
-        | EvalRunCancelledEvent
-        | RolloutCreatedEvent
-        | RolloutUpdatedEvent
-        | RolloutPromotedEvent
-        | RolloutRolledBackEvent
-        | FileWrittenEvent
-        | FileDeletedEvent
-        | FileErasedEvent
-        | MemoryCreatedEvent
-        | MemoryUpdatedEvent
-        | MemoryDeletedEvent
-        | ScheduleFiredEvent
-        | ScheduleSkippedEvent
-        | ScheduleFailedEvent
-        | TriggerFiredEvent
-        | TriggerFailedEvent
-        | BatchPausedEvent
-        | BatchResumedEvent
-        | BatchRetriedEvent
-        | BatchCompletedEvent
-        | BatchCancelledEvent
-        | TenantCreatedEvent
-        | TenantUpdatedEvent
-        | TenantPausedEvent
-        | TenantResumedEvent
-        | TenantHeldEvent
-        | TenantReleasedEvent
-        | TenantSuspendedEvent
-        | TenantUnsuspendedEvent
-        | TenantAdminInvitedEvent
-        | TemplateOfferedEvent
-        | TemplateFollowedEvent
-        | TemplateStoppedEvent
-        | TemplateDetachedEvent
-        | TemplateAppliedEvent
-        | TemplateFailedEvent
-        | TenantExportedEvent
-        | LegalHoldPlacedEvent
-        | LegalHoldLiftedEvent
-        | MemberInvitedEvent
-        | MemberJoinedEvent
-        | MemberPasswordSetEvent
-        | MemberTotpEnabledEvent
-        | MemberTotpRemovedEvent
-        | MemberSlackLinkedEvent
-        | MemberRecoveryCodesCreatedEvent
-        | MemberRecoveryCodeUsedEvent
-        | SessionStartedEvent
-        | SessionEndedEvent
-        | SessionRefusedEvent
-        | DeliveryRepeatedEvent
-        | CredentialReplacedEvent
-        | WebhookReplacedEvent
-        | WebhookSecretRotatedEvent
-        | TenantSecretRotatedEvent
-        | TenantReencryptedEvent
-        | CredentialReencryptedEvent
-        | WebhookReencryptedEvent
-        | AuthenticatorReencryptedEvent
-        | AuditKeyReencryptedEvent
-        | ConnectionCreatedEvent
-        | ConnectionConnectedEvent
-        | ConnectionDeclinedEvent
-        | ConnectionRefreshedEvent
-        | ConnectionDisconnectedEvent
-        | ConnectionUsedEvent
-        | ConnectionDeletedEvent
-        | ConnectionReencryptedEvent
-        | AgentChangedEvent
-        | ApiKeyChangedEvent
-        | BatchChangedEvent
-        | CapChangedEvent
-        | CredentialChangedEvent
-        | EvalSetChangedEvent
-        | GrantChangedEvent
-        | IdentityProviderChangedEvent
-        | MemberChangedEvent
-        | ModelProviderChangedEvent
-        | OauthAppChangedEvent
-        | PlainRuleChangedEvent
-        | PolicyChangedEvent
-        | PromptChangedEvent
-        | RubricChangedEvent
-        | ScheduleChangedEvent
-        | ToolChangedEvent
-        | ToolSourceChangedEvent
-        | TriggerChangedEvent
-        | WebhookChangedEvent
-        | WorkspaceChangedEvent
-        | WorkspaceGrantChangedEvent,
-        Field(..., discriminator="type"),
-    ],
-)
-"""An event, with the fields that its `type` has. A later release may add types."""
-
-
 class ModelDeltaData(Model):
     step: int
     text: str
@@ -6646,6 +6419,8 @@ class Approval(Model):
     """A one-sentence description of the call, from the tool's `describe` if the tool has one."""
     arguments: dict[str, Any]
     """The arguments that the reviewer was asked to approve. Edited arguments are in `decisions`."""
+    origins: dict[str, Any] | None
+    """Where each of `arguments` came from, by the argument's name. Null if the run was erased, or if the approval was made before Retinue recorded origins."""
     amounts: dict[str, Any]
     """The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`."""
     edits: list[Edit]
@@ -7413,6 +7188,37 @@ class OperatorTenant(Model):
     """Rollouts reach the tenant only while this is `following`. Null if the tenant has no template."""
 
 
+class Origin(Model):
+    """Where an argument's value came from. A value with `parts` has the origin of its least trusted part."""
+
+    kind: str
+    """Where the value was found. `instructions` includes an `enum` or a `default` of the tool's schema. `result_field` is a whole field of a tool's result, and `result_text` is free text in a result. `nowhere` means that the model composed the value or read it in an image. True, false and null are always `nowhere`."""
+    trusted: bool
+    """True for `context`, `instructions`, `requester` and `reviewer`, and for a `result_field` unless that tool has `untrusted_output`."""
+    destination: str | None
+    """The kind of destination that the value is, or null if it is not one. `listed` means that the tool lists the argument in `destinations`."""
+    host_only: bool
+    """True if the model composed this URL, and the other fields say where the URL's host came from."""
+    run: str | None
+    """The id of the run that holds the place. This can be a parent, a child, an earlier run of the thread or the original of a fork."""
+    tool_call: str | None
+    """The id of the call in which the value was found."""
+    tool_name: str | None
+    """The name of that call's tool."""
+    file: str | None
+    """The file's path as the agent names it, such as `run/input/invoice.pdf`."""
+    message: str | None
+    """The id of the message that holds the value."""
+    memory: str | None
+    """The id of the memory that holds the value."""
+    description: str | None = None
+    """The origin in a few words, such as `From the requester`. Events leave this out."""
+    url: str | None = None
+    """The place's page in the console, which needs its own permission. Null for `nowhere`. Events leave this out."""
+    parts: list[OriginPart]
+    """The origins of the values in a list or an object, or of the addresses in a text. At most 50 are given, and untrusted destinations are kept first. Empty for a plain value."""
+
+
 class PlainRule(Model):
     id: str
     created_at: AwareDatetime
@@ -7470,7 +7276,7 @@ class Policy(Model):
     agent: str | None = None
     """The id or name of the agent that the policy applies to. Null means every agent."""
     when: str | None = None
-    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
     loosens: bool | None = None
     """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
     reviewers: Reviewers | None = None
@@ -7489,7 +7295,7 @@ class PolicyTerms(Model):
     agent: str | None = None
     """The id or name of the agent that the policy applies to. Null means every agent."""
     when: str | None = None
-    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
     loosens: bool | None = None
     """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
     reviewers: Reviewers | None = None
@@ -7822,6 +7628,10 @@ class Tool(Model):
     """How much harm a call could do. Together with `side_effects`, the risk decides the default gate. The default is `high`."""
     side_effects: SideEffects | None = None
     """What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated."""
+    destinations: list[str] | None = None
+    """Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`."""
+    untrusted_output: bool | None = None
+    """True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not."""
     timeout_seconds: float | None = None
     """How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds."""
     answers_within_seconds: int | None = None
@@ -7912,6 +7722,10 @@ class ToolVersion(Model):
     """How much harm a call could do. Together with `side_effects`, the risk decides the default gate. The default is `high`."""
     side_effects: SideEffects | None = None
     """What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated."""
+    destinations: list[str] | None = None
+    """Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`."""
+    untrusted_output: bool | None = None
+    """True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not."""
     timeout_seconds: float | None = None
     """How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds."""
     answers_within_seconds: int | None = None
@@ -7974,6 +7788,270 @@ class Trigger(Model):
     """The id of the member who counts as starting the runs: whoever last changed the trigger, other than to disable it. Events fail if the owner is removed, or is no longer an integrator or an admin. Nobody who has changed a trigger can `review` its runs' calls."""
 
 
+class ToolCallStartedData(Model):
+    tool_call: str
+    tool: str | None
+    tool_name: str
+    attempt: int
+    gate: str
+    rule: dict[str, Any]
+    approval: str | None
+    origins: dict[str, Origin] | None = None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ToolCallStartedEvent(EventEnvelope):
+    """An attempt begins"""
+
+    type: Literal["tool_call.started"]
+    data: ToolCallStartedData | None
+    """Null after an erasure."""
+
+
+class ApprovalRequestedData(Model):
+    approval: str
+    tool_call: str
+    tool: str
+    tool_name: str
+    gate: str
+    rule: dict[str, Any]
+    reviewers: list[dict[str, Any]]
+    summary: str
+    rationale: str | None
+    expires_at: AwareDatetime
+    origins: dict[str, Origin] | None = None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+    by_slack_user: str | None = None
+
+
+class ApprovalRequestedEvent(EventEnvelope):
+    """A call needs approval"""
+
+    type: Literal["approval.requested"]
+    data: ApprovalRequestedData | None
+    """Null after an erasure."""
+
+
+TypedEvent = TypeAliasType(
+    "TypedEvent",
+    Annotated[
+        RunCreatedEvent
+        | RunStartedEvent
+        | RunContinuedEvent
+        | RunRecoveredEvent
+        | RunRemindedEvent
+        | RunWaitingForApprovalEvent
+        | RunWaitingForInputEvent
+        | RunWaitingForConnectionEvent
+        | RunPausedEvent
+        | RunNeedsHumanEvent
+        | RunResumedEvent
+        | RunCompletedEvent
+        | RunFailedEvent
+        | RunCancelledEvent
+        | RunForkedEvent
+        | RunJoinedEvent
+        | RunErasedEvent
+        | MessageReceivedEvent
+        | MessageDeliveredEvent
+        | ConversationTakenOverEvent
+        | ConversationRepliedEvent
+        | ConversationNotedEvent
+        | ConversationHandedBackEvent
+        | ConversationClosedEvent
+        | ConversationAnsweredEvent
+        | InboxClaimedEvent
+        | InboxReleasedEvent
+        | QuestionExpiredEvent
+        | QuestionAskedOfScriptEvent
+        | ProviderSwitchedEvent
+        | SegmentStartedEvent
+        | PlanUpdatedEvent
+        | StageEnteredEvent
+        | PhaseEnteredEvent
+        | ContractSettledEvent
+        | EvaluationCompletedEvent
+        | EvaluationOverruledEvent
+        | StreamTokenIssuedEvent
+        | ModelRepliedEvent
+        | ModelRepliedMeanwhileEvent
+        | ModelFailedEvent
+        | ModelDiscardedEvent
+        | ModelLostEvent
+        | ToolCallRequestedEvent
+        | ToolCallEditedEvent
+        | ToolCallOfferedEvent
+        | ToolCallClaimedEvent
+        | ToolCallDeferredEvent
+        | ToolCallReportedEvent
+        | ToolCallWaitingForConnectionEvent
+        | ToolCallStartedEvent
+        | ToolCallPostponedEvent
+        | ToolCallSucceededEvent
+        | ToolCallFailedEvent
+        | ToolCallOutcomeUnknownEvent
+        | ToolCallDeniedEvent
+        | ToolCallProposedEvent
+        | ToolCallRejectedEvent
+        | ToolCallExpiredEvent
+        | ToolCallSupersededEvent
+        | ToolCallCancelledEvent
+        | ToolCallAnsweredLateEvent
+        | ToolCallConflictedEvent
+        | ToolCallHandledEvent
+        | ToolCallUndoneEvent
+        | ToolCallRedactedEvent
+        | ToolCallDecidedByScriptEvent
+        | PreviewRequestedEvent
+        | PreviewStartedEvent
+        | PreviewPostponedEvent
+        | PreviewOfferedEvent
+        | PreviewAnsweredLateEvent
+        | PreviewSucceededEvent
+        | PreviewFailedEvent
+        | PreviewCancelledEvent
+        | ReconcileRequestedEvent
+        | ReconcileStartedEvent
+        | ReconcilePostponedEvent
+        | ReconcileOfferedEvent
+        | ReconcileAnsweredLateEvent
+        | ReconcileSucceededEvent
+        | ReconcileFailedEvent
+        | ReconcileCancelledEvent
+        | ApprovalRequestedEvent
+        | ApprovalVotedEvent
+        | ApprovalVoteWithdrawnEvent
+        | ApprovalClaimedEvent
+        | ApprovalReleasedEvent
+        | ApprovalEscalatedEvent
+        | ApprovalReassignedEvent
+        | ApprovalApprovedEvent
+        | ApprovalRejectedEvent
+        | ApprovalExpiredEvent
+        | ApprovalCancelledEvent
+        | ApprovalSupersededEvent
+        | ApprovalNotDoneEvent
+        | ApprovalAcknowledgedEvent
+        | AgentDraftedEvent
+        | AgentPromotedEvent
+        | AgentRolledBackEvent
+        | AgentPausedEvent
+        | AgentResumedEvent
+        | ToolPausedEvent
+        | ToolResumedEvent
+        | ToolWithdrawnEvent
+        | ToolRestedEvent
+        | ToolRecoveredEvent
+        | ToolTriedEvent
+        | ToolAcceptedEvent
+        | ToolSourceSyncedEvent
+        | ModelProviderTestedEvent
+        | EvalCaseCreatedEvent
+        | EvalCaseUpdatedEvent
+        | EvalCaseDeletedEvent
+        | EvalRunCreatedEvent
+        | EvalRunCompletedEvent
+        | EvalRunCancelledEvent
+        | RolloutCreatedEvent
+        | RolloutUpdatedEvent
+        | RolloutPromotedEvent
+        | RolloutRolledBackEvent
+        | FileWrittenEvent
+        | FileDeletedEvent
+        | FileErasedEvent
+        | MemoryCreatedEvent
+        | MemoryUpdatedEvent
+        | MemoryDeletedEvent
+        | ScheduleFiredEvent
+        | ScheduleSkippedEvent
+        | ScheduleFailedEvent
+        | TriggerFiredEvent
+        | TriggerFailedEvent
+        | BatchPausedEvent
+        | BatchResumedEvent
+        | BatchRetriedEvent
+        | BatchCompletedEvent
+        | BatchCancelledEvent
+        | TenantCreatedEvent
+        | TenantUpdatedEvent
+        | TenantPausedEvent
+        | TenantResumedEvent
+        | TenantHeldEvent
+        | TenantReleasedEvent
+        | TenantSuspendedEvent
+        | TenantUnsuspendedEvent
+        | TenantAdminInvitedEvent
+        | TemplateOfferedEvent
+        | TemplateFollowedEvent
+        | TemplateStoppedEvent
+        | TemplateDetachedEvent
+        | TemplateAppliedEvent
+        | TemplateFailedEvent
+        | TenantExportedEvent
+        | LegalHoldPlacedEvent
+        | LegalHoldLiftedEvent
+        | MemberInvitedEvent
+        | MemberJoinedEvent
+        | MemberPasswordSetEvent
+        | MemberTotpEnabledEvent
+        | MemberTotpRemovedEvent
+        | MemberSlackLinkedEvent
+        | MemberRecoveryCodesCreatedEvent
+        | MemberRecoveryCodeUsedEvent
+        | SessionStartedEvent
+        | SessionEndedEvent
+        | SessionRefusedEvent
+        | DeliveryRepeatedEvent
+        | CredentialReplacedEvent
+        | WebhookReplacedEvent
+        | WebhookSecretRotatedEvent
+        | TenantSecretRotatedEvent
+        | TenantReencryptedEvent
+        | CredentialReencryptedEvent
+        | WebhookReencryptedEvent
+        | AuthenticatorReencryptedEvent
+        | AuditKeyReencryptedEvent
+        | ConnectionCreatedEvent
+        | ConnectionConnectedEvent
+        | ConnectionDeclinedEvent
+        | ConnectionRefreshedEvent
+        | ConnectionDisconnectedEvent
+        | ConnectionUsedEvent
+        | ConnectionDeletedEvent
+        | ConnectionReencryptedEvent
+        | AgentChangedEvent
+        | ApiKeyChangedEvent
+        | BatchChangedEvent
+        | CapChangedEvent
+        | CredentialChangedEvent
+        | EvalSetChangedEvent
+        | GrantChangedEvent
+        | IdentityProviderChangedEvent
+        | MemberChangedEvent
+        | ModelProviderChangedEvent
+        | OauthAppChangedEvent
+        | PlainRuleChangedEvent
+        | PolicyChangedEvent
+        | PromptChangedEvent
+        | RubricChangedEvent
+        | ScheduleChangedEvent
+        | ToolChangedEvent
+        | ToolSourceChangedEvent
+        | TriggerChangedEvent
+        | WebhookChangedEvent
+        | WorkspaceChangedEvent
+        | WorkspaceGrantChangedEvent,
+        Field(..., discriminator="type"),
+    ],
+)
+"""An event, with the fields that its `type` has. A later release may add types."""
+
+
 class AdvisedTool(Model):
     id: str
     created_at: AwareDatetime
@@ -7996,6 +8074,10 @@ class AdvisedTool(Model):
     """How much harm a call could do. Together with `side_effects`, the risk decides the default gate. The default is `high`."""
     side_effects: SideEffects | None = None
     """What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated."""
+    destinations: list[str] | None = None
+    """Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`."""
+    untrusted_output: bool | None = None
+    """True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not."""
     timeout_seconds: float | None = None
     """How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds."""
     answers_within_seconds: int | None = None

@@ -334,6 +334,24 @@ class ExplainRequest(TypedDict):
     """The preview result to assume. If you leave this out, the rules that read `preview` are skipped."""
     context: NotRequired[dict[str, Any]]
     """The run `context` to assume."""
+    origins: NotRequired[
+        dict[
+            str,
+            Literal[
+                "context",
+                "instructions",
+                "requester",
+                "reviewer",
+                "result_field",
+                "result_text",
+                "file",
+                "memory",
+                "trigger",
+                "nowhere",
+            ],
+        ]
+    ]
+    """The kind of origin to assume for each argument, such as `{"to": "result_text"}`. An argument that you leave out comes from the `requester`, and a bound argument from the `context`. The run is assumed to have read a result, so an untrusted destination needs at least `confirm`."""
 
 
 class FollowRequest(TypedDict):
@@ -470,13 +488,15 @@ class NewEvalRunRequest(TypedDict):
 
 class NewGrantRequest(TypedDict):
     when: NotRequired[str | None]
-    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`."""
+    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`."""
     result_when: NotRequired[str | None]
     """A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded."""
     hide: NotRequired[list[str]]
     """JSONPaths to remove from results and errors before they are stored, such as `$..card_number`. Neither the model nor an `undo` can read a hidden field. A path cannot contain a filter (`?`), and is limited to three uses of `..` and 100 names, indexes and wildcards."""
     bind: NotRequired[dict[str, str]]
     """Arguments that Retinue sets and the model never sees, each as a CEL expression over `context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, or if the model or a reviewer gives another value. If the tool's response repeats a bound value that the model must not read, `hide` that field."""
+    any_destination: NotRequired[bool]
+    """If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again."""
     tool: NotRequired[str]
     """The id or name of the tool to grant. Give either `tool` or `source`."""
     source: NotRequired[str]
@@ -701,13 +721,15 @@ class PatchedEvalSetRequest(TypedDict):
 
 class PatchedGrantTermsRequest(TypedDict):
     when: NotRequired[str | None]
-    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition cannot read `preview`."""
+    """A CEL condition that must be true, or the call is denied and the agent is shown the expression. The condition can read `origins`, but not `preview`."""
     result_when: NotRequired[str | None]
     """A CEL condition over `result`, `response`, `args` and `context` that must be true, or the tool's response is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. The agent is still told whether the call succeeded."""
     hide: NotRequired[list[str]]
     """JSONPaths to remove from results and errors before they are stored, such as `$..card_number`. Neither the model nor an `undo` can read a hidden field. A path cannot contain a filter (`?`), and is limited to three uses of `..` and 100 names, indexes and wildcards."""
     bind: NotRequired[dict[str, str]]
     """Arguments that Retinue sets and the model never sees, each as a CEL expression over `context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, or if the model or a reviewer gives another value. If the tool's response repeats a bound value that the model must not read, `hide` that field."""
+    any_destination: NotRequired[bool]
+    """If true, a call needs no confirmation for a destination that has no trusted origin, so text that the agent reads can decide where this tool sends data or money. In a child run, the grants of the delegating agents need it too. It does not return when a revoked grant is made again."""
 
 
 class PatchedMemberChangeRequest(TypedDict):
@@ -1384,6 +1406,10 @@ class AcceptManyRequest(TypedDict):
     """The risk to use instead of the suggested risk."""
     side_effects: NotRequired[SideEffectsRequest]
     """The side effects to use instead of the suggested side effects."""
+    destinations: NotRequired[list[str]]
+    """Replaces the tool's `destinations`: further arguments that say where data or money goes."""
+    untrusted_output: NotRequired[bool]
+    """True if outsiders can write any field of the tool's results, as with an inbox."""
     as_of: NotRequired[str]
     """The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed the tool."""
     tools: NotRequired[list[str]]
@@ -1399,6 +1425,10 @@ class AcceptRequest(TypedDict):
     """The risk to use instead of the suggested risk."""
     side_effects: NotRequired[SideEffectsRequest]
     """The side effects to use instead of the suggested side effects."""
+    destinations: NotRequired[list[str]]
+    """Replaces the tool's `destinations`: further arguments that say where data or money goes."""
+    untrusted_output: NotRequired[bool]
+    """True if outsiders can write any field of the tool's results, as with an inbox."""
     as_of: NotRequired[str]
     """The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed the tool."""
 
@@ -1484,7 +1514,7 @@ class BacktestRequest(TypedDict):
     agent: NotRequired[str | None]
     """The id or name of the agent that the policy applies to. Null means every agent."""
     when: NotRequired[str | None]
-    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
     loosens: NotRequired[bool]
     """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
     reviewers: NotRequired[ReviewersRequest | None]
@@ -1996,7 +2026,7 @@ class PatchedPolicyRequest(TypedDict):
     agent: NotRequired[str | None]
     """The id or name of the agent that the policy applies to. Null means every agent."""
     when: NotRequired[str | None]
-    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
     loosens: NotRequired[bool]
     """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
     reviewers: NotRequired[ReviewersRequest | None]
@@ -2047,6 +2077,10 @@ class PatchedToolRequest(TypedDict):
     """How much harm a call could do. Together with `side_effects`, the risk decides the default gate. The default is `high`."""
     side_effects: NotRequired[SideEffectsRequest]
     """What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated."""
+    destinations: NotRequired[list[str]]
+    """Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`."""
+    untrusted_output: NotRequired[bool]
+    """True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not."""
     timeout_seconds: NotRequired[float]
     """How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds."""
     answers_within_seconds: NotRequired[int | None]
@@ -2132,7 +2166,7 @@ class PolicyRequest(TypedDict):
     agent: NotRequired[str | None]
     """The id or name of the agent that the policy applies to. Null means every agent."""
     when: NotRequired[str | None]
-    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents` or `!origins.to.trusted`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
     loosens: NotRequired[bool]
     """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
     reviewers: NotRequired[ReviewersRequest | None]
@@ -2204,6 +2238,10 @@ class ToolRequest(TypedDict):
     """How much harm a call could do. Together with `side_effects`, the risk decides the default gate. The default is `high`."""
     side_effects: NotRequired[SideEffectsRequest]
     """What a call does. A tool without `side_effects` counts as a high-risk write that cannot be reversed or repeated."""
+    destinations: NotRequired[list[str]]
+    """Further arguments that say where data or money goes, such as `channel` or `payee.id`. A path passes through lists, so `items.account` covers every item. Email addresses, URLs, phone numbers and bank accounts count without being listed. Once a run has read a result, a file or a trigger's payload, a call whose destination has no trusted origin needs at least `confirm`."""
+    untrusted_output: NotRequired[bool]
+    """True if outsiders can write any field of the tool's results, as with an inbox or a web page. No value is then trusted for being in a result. Otherwise a whole field is trusted, and free text is not."""
     timeout_seconds: NotRequired[float]
     """How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds."""
     answers_within_seconds: NotRequired[int | None]

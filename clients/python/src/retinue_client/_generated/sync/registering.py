@@ -31,7 +31,7 @@ def register(tools: ToolsResource, function: FunctionTool) -> AdvisedTool:
     strictest = _choose_strictest(stored, definition)
     if any(definition[field] != value for field, value in strictest.items()):
         logger.warning(
-            "%s keeps its registered risk and side effects where they are stricter than its decorator's. "
+            "%s keeps its registered settings where they are stricter than its decorator's. "
             "To loosen them, an admin edits the tool.",
             function.name,
         )
@@ -45,4 +45,9 @@ def _choose_strictest(stored: AdvisedTool, definition: dict[str, Any]) -> dict[s
         effects = wanted | {flag: wanted[flag] and getattr(before, flag) for flag in _PERMISSIVE_FLAGS}
     else:
         effects = before.model_dump(include={"access", *_PERMISSIVE_FLAGS}) if before.access == "write" else wanted
-    return {"risk": max(stored.risk or "high", definition["risk"], key=_RISKS.index), "side_effects": effects}
+    strictest = {"risk": max(stored.risk or "high", definition["risk"], key=_RISKS.index), "side_effects": effects}
+    if (listed := definition.get("destinations")) is not None:
+        strictest["destinations"] = [*listed, *(path for path in stored.destinations or () if path not in listed)]
+    if "untrusted_output" in definition:
+        strictest["untrusted_output"] = definition["untrusted_output"] or bool(stored.untrusted_output)
+    return strictest

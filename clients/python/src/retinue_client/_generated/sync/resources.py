@@ -1871,7 +1871,7 @@ class GrantsResource(_Resource):
         """Grant an agent a tool, or the accepted tools of a source, or those of them that `select` selects.
 
         If the agent had a grant for a tool of the same name before, any term that you leave out is copied from that
-        grant. To drop such a term, send an empty value, such as `"hide": []`.
+        grant. To drop such a term, send an empty value, such as `"hide": []`. `any_destination` is never copied.
 
         With `hide` or `result_when`, a response is withheld if it is not a complete JSON object or list, or if
         filtering would take more than about two million steps. Both filters also apply to the call's preview and
@@ -1904,7 +1904,7 @@ class GrantsResource(_Resource):
         )
 
     def delete(self, agent: str, id: str) -> None:
-        """Revoke a grant at once, including for runs in progress. If the tool is granted again, the terms return.
+        """Revoke a grant at once, including for runs in progress. Granting the tool again restores its limits.
 
         Role: `admin`.
         """
@@ -2186,7 +2186,8 @@ class ManifestResource(_Resource):
         These keys exist only in a manifest:
 
         - An agent's `tools` lists all of its grants, each as a tool's name or as `tool` with `when`, `bind`,
-          `result_when` and `hide`. Its `without` lists the tools of its `builtins` that it is not granted.
+          `result_when`, `hide` and `any_destination`. Its `without` lists the tools of its `builtins` that it is not
+          granted.
         - A workspace's `grants` lists all of its grants to agents and groups.
         - An eval set's `cases` lists all of its cases, except captured cases.
 
@@ -2201,9 +2202,10 @@ class ManifestResource(_Resource):
           `provider`, `thinking`, `output_schema`, `context_schema`, `planner`, `evaluator`, `without`, `stages` and
           their limits, and each entry of `limits`, `budgets` and `pinned_tools`. A `max_steps` or
           `max_output_tokens` above the default returns to the default.
-        - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`.
-        - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe` and
-          `http.succeeded_when`. `risk` and `side_effects` return to their defaults, which are the strictest.
+        - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`. `any_destination` returns to false.
+        - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe`,
+          `http.succeeded_when`, `destinations` and `untrusted_output`. `risk` and `side_effects` return to their
+          defaults, which are the strictest.
         - Policy or cap: `reviewers` with its `group` and `count`. A policy also keeps an `expires_in_seconds` under
           three days and, if it `loosens`, its `tool`, `agent` and `when`.
         - Workspace grant: `prefix`. Write `prefix: ""` for the whole workspace.
@@ -2899,9 +2901,9 @@ class PoliciesResource(_Resource):
         """Test a draft policy against past calls, and list the calls whose gate or reviewers would change.
 
         The newest 5,000 calls that the draft applies to are evaluated under the current policies, with and without
-        the draft. The test uses the model's original arguments, the first preview, and the recorded results of
-        grants and caps. Each change shows what reviewers decided, so you can see whether the draft would have
-        allowed a rejected call. Nothing is saved.
+        the draft. The test uses the model's original arguments, their origins, the first preview, and the recorded
+        results of grants, caps and the check of destinations. Each change shows what reviewers decided, so you can see
+        whether the draft would have allowed a rejected call. Nothing is saved.
 
         Role: `admin` or `auditor`.
         """
@@ -3404,6 +3406,7 @@ class RunsResource(_Resource):
         self,
         id: str,
         *,
+        about: str | None = None,
         actor: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
@@ -3421,6 +3424,7 @@ class RunsResource(_Resource):
 
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
 
+        - `about`: Only events about the call or the message with this id.
         - `actor`: Only events by this actor: an id, `system`, `operator` or `anonymous`.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `limit`: The maximum number of items on a page.
@@ -3437,6 +3441,7 @@ class RunsResource(_Resource):
                 "GET",
                 f"/v1/runs/{encode_segment(id)}/events",
                 query={
+                    "about": about,
                     "actor": actor,
                     "cursor": cursor,
                     "limit": limit,
@@ -4803,9 +4808,9 @@ class ToolsResource(_Resource):
 
     def update(self, id: str, /, **body: Unpack[params.PatchedToolRequest]) -> models.AdvisedTool:
         """Update a tool. A change to the definition creates a version, and runs keep the version
-        that they started with. Changes to `risk`, `side_effects` and `verifier` apply to runs in progress. If
-        `http` or `mcp` has changed too, a run on the old version gets the stricter of the old and new effects.
-        Sending `side_effects` accepts a newly imported tool.
+        that they started with. Changes to `risk`, `side_effects`, `verifier`, `destinations` and
+        `untrusted_output` apply to runs in progress. If `http` or `mcp` has changed too, a run on the old version
+        gets the stricter of the old and new effects. Sending `side_effects` accepts a newly imported tool.
 
         Returns 409 if the new schema drops an argument that a rule reads, or if a rule depends on the old
         `tool.name`. To rename an argument, change the tool and its rules in one manifest.
