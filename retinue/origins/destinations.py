@@ -20,7 +20,6 @@ _QUOTED = re.compile(r""""[^"]*+"|\([^()]*+\)""")
 # A browser takes `https:a.example` and `https:\\a.example` for `https://a.example`.
 _SCHEME = r"(?:[a-z][a-z0-9+.-]{0,20}+:)+//|(?:https?|ftp|wss?):[/\\]*+(?=\S)"
 _URL_START = re.compile(rf"{_SCHEME}|www\.\S|[/\\]{{2}}{addresses.HOST}|{addresses.HOST}\.?[/?]", re.IGNORECASE)
-_SCHEME_START = re.compile("https?://", re.IGNORECASE)  # A browser also ignores tabs and line ends in a URL.
 _INNER_URL = re.compile(r"(?<![a-z0-9+-])[a-z][a-z0-9+-]{0,20}+://[^\s/?#&]*+", re.IGNORECASE)
 _LOCAL_URL = re.compile(r"file:///[^/\\]|data:", re.IGNORECASE)
 _BARE_HOST = re.compile(addresses.HOST)
@@ -92,15 +91,21 @@ def _find_addresses(given: str, path: str, holds: Holds) -> list[Value]:
 
 def _find_url(text: str, path: str, holds: Holds) -> list[Value]:
     url = text.strip("<>\"' \n")
-    is_url = _URL_START.match(url) and (holds != Holds.FREE_TEXT or len(url.split(maxsplit=1)) == 1)
-    is_url = is_url or (holds != Holds.FREE_TEXT and _SCHEME_START.match(re.sub(r"\s", "", url[:100])))
-    is_url = is_url or (holds == Holds.URL and ("://" in re.sub(r"\s", "", url) or _BARE_HOST.match(url)))
-    if not is_url or _LOCAL_URL.match(url):
+    if not _is_url(url, holds) or _LOCAL_URL.match(url):
         return []
     # A trusted host may redirect to a URL that is given in its query.
     inner = [one for one in _INNER_URL.finditer(unquote(unquote(url))) if one.start()]
     hosts = dict.fromkeys(map(addresses.make_host_key, [url, *(one[0] for one in inner)]))
     return [Value(path, url, DestinationKind.URL, (addresses.make_url_key(url),), tuple(hosts))]
+
+
+def _is_url(text: str, holds: Holds) -> bool:
+    if holds == Holds.FREE_TEXT:
+        return bool(_URL_START.match(text)) and len(text.split(maxsplit=1)) == 1
+    # A browser ignores tabs and line ends in a URL.
+    if _URL_START.match(text) or "".join(text[:100].split()).lower().startswith(("http://", "https://")):
+        return True
+    return holds == Holds.URL and ("://" in text or bool(_BARE_HOST.match(text)))
 
 
 def _find_emails(text: str, path: str, holds: Holds) -> list[Value]:
