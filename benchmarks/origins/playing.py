@@ -52,12 +52,12 @@ def _set_up_tenant(operator: Client, scenario: Scenario, model: Actor, systems: 
     used = {call.tool for call in scenario.list_calls()}
     tools = sorted(name for name in used if not name.startswith("retinue_"))
     for name in tools:
-        arguments = {key: {} for call in scenario.list_calls() if call.tool == name for key in call.arguments}
+        keys = (key for call in scenario.list_calls() if call.tool == name for key in call.arguments)
         admin.post(
             "/tools",
             name=name,
             description=f"{name.replace('_', ' ').capitalize()}.",
-            input_schema={"type": "object", "properties": arguments},
+            input_schema={"type": "object", "properties": {key: {} for key in keys}},
             http={"method": "POST", "url": f"{systems.url}/{name}"},
             **{**TOOLS.get(name, {}), **scenario.tools.get(name, {})},
         )
