@@ -184,6 +184,8 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
     preview = call.find_companion(Purpose.BEFORE) if needs_preview and not preview_again else None
     awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
     verdict = verdicts.evaluate_call(context, call, awaits_preview=awaits_preview)
+    if awaits_preview and previews.needs_approval_first(run, call, verdict):
+        needs_preview, verdict = False, verdicts.evaluate_call(context, call)
     if call.may_have_earlier_effect and not verdict.effects.safe_to_retry:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:

@@ -10,7 +10,10 @@ from retinue.calls.context import CallContext
 from retinue.core import cel
 from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now
-from retinue.gate.rules import Gate, Rule
+from retinue.gate.rules import Gate, Rule, Verdict
+from retinue.origins import destinations
+from retinue.origins.destination_rule import UNTRUSTED_DESTINATION
+from retinue.origins.kinds import DestinationKind
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import prepare_call
 from retinue.tools.models import ToolVersion
@@ -24,6 +27,17 @@ _CHANGED = Rule("preview_changed", Gate.DENY, "The preview has changed since the
 def is_needed(call: ToolCall) -> bool:
     # If an earlier attempt may have happened, a preview could be showing that attempt's own effect.
     return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_earlier_effect
+
+
+def needs_approval_first(run: Run, call: ToolCall, verdict: Verdict) -> bool:
+    """Say whether the preview itself might go to the call's untrusted URL. The reviewer then decides without it."""
+    if call.approved_gate != Gate.ALLOW or all(rule.kind != UNTRUSTED_DESTINATION for rule in verdict.rules):
+        return False
+    try:
+        _, arguments = prepare_call(companions.get_definition(call, Purpose.BEFORE), build_call_facts(run, call))
+    except ValueError:
+        return False
+    return any(one.destination == DestinationKind.URL for one in destinations.list_values(arguments))
 
 
 def is_fresh(call: ToolCall, preview: ToolCall, just_answered: Collection[str]) -> bool:

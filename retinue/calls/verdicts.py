@@ -1,6 +1,5 @@
 """Collects every rule that applies to a call, and stores the verdict on the call."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import Q
@@ -10,11 +9,10 @@ from retinue.calls.call_facts import build_facts_for_rules
 from retinue.calls.context import CallContext
 from retinue.gate import evaluation
 from retinue.gate.cap_rules import CAP_SCOPE
-from retinue.gate.effects import Effects
 from retinue.gate.facts import Facts, replace_agent
+from retinue.gate.grant_rules import GRANT
 from retinue.gate.rules import Gate, Verdict
 from retinue.origins import destination_rule, tracing
-from retinue.origins.destinations import Value
 from retinue.origins.kinds import Origins
 from retinue.runs import live_rules
 from retinue.runs.models import CallStatus, Run, ToolCall
@@ -30,18 +28,20 @@ def evaluate_call(
     """
     run, facts = context.run, build_facts_for_rules(context, call)
     terms, tool = live_rules.read_call_terms(context.agents, call.version)
-    call.tool, values = tool, tracing.split_call(tool, call.version, call.arguments)
-    is_exposed = False
-    if terms.reads_origins or any(one.destination for part in values.values() for one in part):
-        facts["origins"], is_exposed = _trace(run, call, values, terms.effects)
+    call.tool, has_read = tool, False
+    if terms.reads_origins or tracing.has_destination(tool, call):
+        facts["origins"], has_read = tracing.trace(run, call, tool)
     verdict = evaluation.evaluate(terms, facts, awaits_preview=awaits_preview)
     if verdict.gate != Gate.DENY:
         verdict = verdict.with_rules(
-            *(destination_rule.list_rules(facts["origins"], verdict.grants) if is_exposed else ()),
+            *(destination_rule.list_rules(facts["origins"], verdict.grants) if has_read else ()),
             *attachments.list_access_rules(context, call),
             *(breakers.list_rules(context, call) or repeats.list_rules(context, call, verdict.effects)),
             *(rule for check in context.checks for rule in check.list_rules(run, call, verdict.effects)),
         )
+    # A grant denies a call that overrides a bound argument, whose value then did not come from the context.
+    if "origins" in facts and not (call.bound and verdict.gate == Gate.DENY and verdict.deciding_rule.kind == GRANT):
+        _save_origins(call, facts["origins"])
     is_final = not awaits_preview or verdict.gate == Gate.DENY
     if not (is_final or early_caps):
         return verdict
@@ -54,7 +54,7 @@ def evaluate_call(
     if (confirmation := _find_confirmation(run, call, verdict, facts)) is not None:
         verdict = evaluation.mark_confirmed(verdict)
     if call.origins is None and verdict.gate in (Gate.CONFIRM, Gate.REVIEW):
-        _trace(run, call, values, terms.effects)  # For the reviewer.
+        _save_origins(call, tracing.trace(run, call, tool)[0])  # For the reviewer.
     stored: dict[str, Any] = {
         "gate": verdict.gate,
         "rule": verdict.rule_as_json(),
@@ -68,11 +68,9 @@ def evaluate_call(
     return verdict
 
 
-def _trace(run: Run, call: ToolCall, values: Mapping[str, Sequence[Value]], effects: Effects) -> tuple[Origins, bool]:
-    origins, is_exposed = tracing.trace(run, call, values, writes=effects.writes)
+def _save_origins(call: ToolCall, origins: Origins) -> None:
     if origins != call.origins:
         ledger.save(call, origins=origins)
-    return origins, is_exposed
 
 
 def _find_confirmation(run: Run, call: ToolCall, verdict: Verdict, facts: Facts) -> int | None:

@@ -11,6 +11,12 @@ def find_mistake(expression: str) -> str | None:
         path, keys = access.path[1:], list(Origin.__annotations__)
         if path[:2] == ("parts", None):
             path, keys = path[2:], list(Part.__annotations__)
+        is_whole_origin = len(access.path) == 1 and access.path[0] is not None
+        if (is_whole_origin or path in (("trusted",), ("host_only",))) and set(access.compared_with) - {*keys}:
+            return (
+                "An origin is never equal to a text, and neither is its `trusted`. Write, for example, "
+                "`origins.to.kind == 'nowhere'` or `!origins.to.trusted`."
+            )
         if not path or (key := path[0]) is None:
             continue
         if key not in keys:

@@ -13,13 +13,11 @@ from retinue.origins.field_names import Holds
 MAX_FIELD_CHARACTERS = 2000  # A longer field is free text.
 MAX_SOURCES_OF_A_GROUP = 3  # For one key. The same value in a thousand results of one tool tells nothing more.
 MAX_TEXTS_FOUND = 5
+_MAX_PATTERN_CHARACTERS = 300
 _BYTES_PER_ENTRY = 150
 
 WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,12})?")
-# `17` is not a whole value in `A-17`, `17.50` or `17,000`.
-_JOINED_BEFORE = re.compile(r"(?:\w[-.@]?|\d,)\Z")
-_JOINED_AFTER = re.compile(r"[-.@]?\w|(?<=\d),\d{3}")
 
 
 class Grouped(Protocol):
@@ -47,6 +45,10 @@ def list_spellings(value: Any) -> list[str]:
     return list(dict.fromkeys([text, *(format(number, one) for one in formats)]))
 
 
+def make_quantity_key(normalized: str) -> str:
+    return f"quantity:{normalized}"
+
+
 class ValueIndex(Generic[_Source]):
     """Whole fields and addresses are stored under keys. Any other value in a text is found through its rarest word."""
 
@@ -58,7 +60,10 @@ class ValueIndex(Generic[_Source]):
 
     def add_field(self, value: Any, source: _Source, holds: Holds = Holds.ANYTHING) -> None:
         if len(text := str(value).strip()) <= MAX_FIELD_CHARACTERS:
-            self.add_keys([f"value:{normalize(text)}", *addresses.list_keys_of_field(text, holds)], source)
+            # An order of 7 teapots does not vouch for the payee with the id 7.
+            is_quantity = holds == Holds.NO_ADDRESS and _NUMBER.fullmatch(text)
+            key = make_quantity_key(normalize(text)) if is_quantity else f"value:{normalize(text)}"
+            self.add_keys([key, *addresses.list_keys_of_field(text, holds)], source)
 
     def add_text(self, text: str, source: _Source) -> None:
         self.add_keys(set(addresses.list_keys_in_text(text)), source)
@@ -91,9 +96,10 @@ def _count_group(found: Sequence[Grouped], source: Grouped) -> int:
 
 
 def _contains_whole(text: str, wanted: str) -> bool:
-    start = -1
-    while (start := text.find(wanted, start + 1)) >= 0:
-        is_joined = _JOINED_BEFORE.search(text, max(start - 2, 0), start)
-        if not (is_joined or _JOINED_AFTER.match(text, start + len(wanted))):
-            return True
-    return False
+    """`17` is not a whole value in `A-17`, `17.50` or `17,000`."""
+    if wanted not in text or len(wanted) > _MAX_PATTERN_CHARACTERS:
+        return wanted in text
+    # The looks behind follow the value, so that the search can skip ahead to it.
+    value = re.escape(wanted)
+    alone = rf"(?<!\w{value})(?<!\w[-.@]{value})(?<!\d,{value})(?![-.@]?\w|(?<=\d),\d{{3}})"
+    return bool(re.search(value + alone, text))

@@ -1,5 +1,6 @@
 """Reads a conversation's events into its `Sources`, and keeps those between calls so that no event is read twice."""
 
+import logging
 import math
 import re
 import threading
@@ -20,6 +21,8 @@ from retinue.origins.kinds import OriginKind
 from retinue.origins.sources import Source, Sources, add_arguments, list_fields
 from retinue.runs.models import Run, ToolCall
 from retinue.workspace.models import FileVersion, Memory
+
+logger = logging.getLogger(__name__)
 
 MAX_CACHED_BYTES = 64 * 2**20  # For all conversations in one process. The latest is kept even if it is larger.
 _EVENTS_AT_ONCE = 100  # Of each run.
@@ -56,7 +59,12 @@ class History:
             self.sources.untrusted_tools = set(found["untrusted_tools"])
             for event in found["events"]:
                 hot_path.keep_alive()
-                self._add_event(event)
+                try:
+                    self._add_event(event)
+                except (ValueError, TypeError, LookupError, RecursionError) as error:
+                    # One event that cannot be read must not stop every later call of the conversation.
+                    logger.error("Reading an event of %s raised %s", event["run"], type(error).__name__)
+                    self.sources.note_read(event["at"])
                 self._cursors[event["run"]] = max(event["sequence"], self._cursors.get(event["run"], 0))
             if len(found["events"]) < _EVENTS_AT_ONCE:
                 break
@@ -147,10 +155,9 @@ def add_edit(index: ValueIndex[Source], call: ToolCall, source: Source) -> None:
     """Add the values that a reviewer put in a call. A value that was anywhere in the call before is not one."""
     before = ValueIndex[Source]()
     add_arguments(before, call.original_arguments or {}, source)
-    for part in destinations.split_arguments(call.arguments).values():
-        for one in part:
-            if one.value is not None and not any(before.find(*one.search_terms)):
-                index.add_field(one.value, source, Holds.URL)
+    for one in destinations.list_values(call.arguments):
+        if one.value is not None and not any(before.find(*one.search_terms)):
+            index.add_field(one.value, source, Holds.URL)
 
 
 _cached: OrderedDict[str, History] = OrderedDict()

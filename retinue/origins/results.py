@@ -1,5 +1,6 @@
 """Decides how far a tool's result or a file is trusted, and adds it to a conversation's sources."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from django.db.models import Q
 
 from retinue.core import jsontext
 from retinue.origins import addresses, destinations
+from retinue.origins.field_names import Holds
 from retinue.origins.kinds import DestinationKind, OriginKind
 from retinue.origins.sources import Source, Sources, join_fields, list_fields
 from retinue.runs.models import CallStatus, Run, ToolCall
@@ -19,6 +21,8 @@ from retinue.workspace.models import RUN_WORKSPACE, Content, FileVersion, Passag
 
 MAX_WHOLE_RESULT_BYTES = 2 * 2**20  # Of a longer result, only the start is searched.
 MAX_PASSAGES = 500
+
+_FILE_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}$")
 
 
 def add_result(sources: Sources, call: ToolCall, source: Source) -> None:
@@ -62,13 +66,18 @@ def is_outside_text(source: Source) -> bool:
 
 
 def _add_successful_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
-    values = (one for part in destinations.split_arguments(call.unbound_arguments).values() for one in part)
+    values = destinations.list_values(call.unbound_arguments)
     urls = [one.value for one in values if one.destination == DestinationKind.URL]
+    paths = (value for holds, value in list_fields(call.arguments) if holds == Holds.PATH)
+    is_given_a_file = bool(call.sent_files) or any(_FILE_EXTENSION.search(str(path)) for path in paths)
     is_agents_own_report = (call.claimed_by or "").startswith("agt_")
     # A tool that is given a site or a file to read returns what somebody else wrote there.
-    sources.add_result(body, source, is_trusted=not (urls or call.sent_files or is_agents_own_report))
+    sources.add_result(body, source, is_trusted=not (urls or is_given_a_file or is_agents_own_report))
     if len(urls) == 1:
         sources.untrusted.add_keys(addresses.list_link_keys(_as_text(body), urls[0]), source)
+    # Even a read may keep its query, for a later read to give back. The gate has checked the destinations.
+    for text in (one.value for one in values if isinstance(one.value, str) and not one.destination):
+        sources.written.add_keys(addresses.list_keys_in_text(text), source)
 
 
 def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
@@ -76,7 +85,8 @@ def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Sou
     found = jsontext.as_value(body)
     listed = found if isinstance(found, dict) and call.status == CallStatus.SUCCEEDED else {}
     if call.tool_name in (READ_FILE, READ_RESULT):
-        source = replace(source, kind=OriginKind.FILE, file=call.arguments.get("path") or call.arguments["reference"])
+        path = jsontext.clean_text(call.arguments.get("path") or call.arguments["reference"])
+        source = replace(source, kind=OriginKind.FILE, file=path)
         for reference in call.result_files:
             add_file(sources, reference, source)
     elif call.tool_name == SEARCH_FILES:

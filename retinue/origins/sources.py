@@ -41,25 +41,27 @@ class Source:
     def group(self) -> Hashable:
         return self.kind, self.owner_id
 
-    def echoes(self, keys: Sequence[str], spellings: Sequence[str], text: str) -> bool:
-        """Say whether the call's own arguments hold the value, whole or in pieces."""
+    def echoes(self, keys: Sequence[str], spellings: Sequence[str]) -> bool:
+        """Say whether the call's own arguments hold the value."""
+        return bool(self.arguments) and any(self._given[0].find(keys, spellings))
+
+    def may_have_assembled(self, text: str) -> bool:
+        """Say whether the arguments hold every word of the value, as `eve` and `example.net` do of Eve's address."""
         if not self.arguments:
             return False
-        index, words, hosts = self._given
+        _, words, letters, hosts = self._given
         wanted = [word for word in WORD.findall(unquote(text).lower()) if word not in _NOT_CHOSEN]
-        is_in_pieces = set(words).issuperset(wanted) or (
-            len(joined := "".join(wanted)) > 6 and joined in "".join(words)
-        )
+        is_in_pieces = words.issuperset(wanted) or (len(joined := "".join(wanted)) > 6 and joined in letters)
         # A page links to other pages of its site, whose words may well be in its own URL.
-        return (is_in_pieces and addresses.make_host_key(text) not in hosts) or any(index.find(keys, spellings))
+        return is_in_pieces and addresses.make_host_key(text) not in hosts
 
     @cached_property
-    def _given(self) -> tuple["ValueIndex[Source]", list[str], set[str]]:
+    def _given(self) -> tuple["ValueIndex[Source]", set[str], str, set[str]]:
         index, arguments = ValueIndex[Source](), self.arguments or {}
         add_arguments(index, arguments, self)
         words = WORD.findall(unquote(join_fields(list(list_fields(list(arguments.values()))))).lower())
-        values = (one for part in destinations.split_arguments(arguments).values() for one in part)
-        return index, words, {host for one in values for host in one.hosts[:1] if host}
+        hosts = {host for one in destinations.list_values(arguments) for host in one.hosts[:1] if host}
+        return index, set(words), "".join(words), hosts
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Sources:
 
     trusted: ValueIndex[Source] = field(default_factory=ValueIndex)
     untrusted: ValueIndex[Source] = field(default_factory=lambda: ValueIndex(MAX_TEXTS_SEARCHED))
-    written: ValueIndex[Source] = field(default_factory=ValueIndex)  # The arguments of the writes that were sent.
+    written: ValueIndex[Source] = field(default_factory=ValueIndex)  # What agents sent, which a system may give back.
     untrusted_tools: set[str] = field(default_factory=set)
     first_read_at: float = math.inf  # When an agent first read something that a stranger may have written.
     kept_bytes: int = 2000
@@ -107,13 +109,18 @@ class Sources:
         A result does not count if it may only repeat the agent's own words: those of the call, or of an earlier write.
         """
         written_at = min((source.at for source in self.written.find(keys, spellings)), default=math.inf)
+        # "Mail Dana at example.com" rightly leads to a search that gives dana@example.com.
+        is_known_site = "@" in text and any(self.trusted.find([f"host:{text.rpartition('@')[2].lower()}"], []))
 
-        def counts(source: Source) -> bool:
+        def was_given(source: Source) -> bool:
             if source.kind == OriginKind.INSTRUCTIONS:
                 return source.owner_id in version_ids
             if source.kind in _MAY_ECHO:
-                return source.at < min(before, written_at) and not source.echoes(keys, spellings, text)
+                return source.at < min(before, written_at) and not source.echoes(keys, spellings)
             return source.at < before
+
+        def counts(source: Source) -> bool:
+            return was_given(source) and (is_known_site or not source.may_have_assembled(text))
 
         found = sorted(self.trusted.find(keys, spellings), key=lambda source: (_KIND_ORDER[source.kind], source.at))
         marked = [source for source in found if source.owner_id in self.untrusted_tools]
@@ -122,7 +129,8 @@ class Sources:
         others = sorted(
             (*marked, *self.untrusted.find(keys, spellings)), key=lambda one: (one.at, _KIND_ORDER[one.kind])
         )
-        return [Sighting(source, False) for source in others if counts(source)]
+        assembled = (replace(source, is_outside_text=False) for source in found if was_given(source))
+        return [Sighting(source, False) for source in list(filter(counts, others)) or assembled]
 
 
 def list_fields(value: Any, holds: Holds = Holds.ANYTHING, *, with_keys: bool = True) -> Iterator[tuple[Holds, Any]]:
@@ -131,7 +139,7 @@ def list_fields(value: Any, holds: Holds = Holds.ANYTHING, *, with_keys: bool = 
         for name, item in value.items():
             if with_keys:  # Records are often keyed by their ids.
                 yield Holds.ANYTHING, name
-            yield from list_fields(item, guess_contents(name), with_keys=with_keys)
+            yield from list_fields(item, guess_contents(name, holds), with_keys=with_keys)
     elif isinstance(value, list):
         for item in value:
             yield from list_fields(item, holds, with_keys=with_keys)
@@ -144,6 +152,7 @@ def add_arguments(index: ValueIndex[Source], arguments: Mapping[str, Any], sourc
     fields = list(list_fields(list(arguments.values())))
     for _, value in fields:
         index.add_field(value, source, Holds.URL)
+    index.add_keys((key for one in destinations.list_values(arguments) for key in one.keys), source)
     text = join_fields(fields)
     for form in {text, unquote(text), re.sub(r"\\[nrt]", " ", text)}:
         index.add_text(form, source)
@@ -155,8 +164,8 @@ def join_fields(fields: Sequence[tuple[Holds, Any]]) -> str:
 
 
 def _parse_result(body: str) -> Any:
-    """An MCP tool's result may be some words, a blank line, and then its structured content."""
-    words, _, data = body.rpartition("\n\n")
-    if isinstance(value := jsontext.as_value(body), str) and words and isinstance(jsontext.as_value(data), dict):
-        return [{"text": words}, jsontext.as_value(data)]
+    """A result may also be several JSON objects, each of which begins a line, as an MCP tool's blocks do."""
+    if isinstance(value := jsontext.as_value(body), str) and body.startswith("{"):
+        objects = jsontext.as_value("[" + body.replace("}\n{", "},{") + "]")
+        return objects if isinstance(objects, list) else value
     return value

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 from retinue.core import hot_path, jsontext, money
+from retinue.gate.grant_rules import GRANT
+from retinue.gate.rules import Gate
 from retinue.origins import destinations, results
-from retinue.origins.destinations import Value
 from retinue.origins.index import ValueIndex, list_spellings
 from retinue.origins.kinds import TRUSTED_KINDS, DestinationKind, Origin, OriginKind, Origins, Part, Place
 from retinue.origins.reading import History, add_edit, read_history
+from retinue.origins.recognising import Value
 from retinue.origins.sources import Sighting, Source, list_fields
 from retinue.runs.models import Run, ToolCall
 from retinue.tools.models import Tool, ToolVersion
@@ -21,18 +24,16 @@ MAX_PARTS = 50
 _NOWHERE = Sighting(Source(OriginKind.NOWHERE), False)
 
 
-def split_call(tool: Tool, version: ToolVersion, arguments: Mapping[str, Any]) -> dict[str, list[Value]]:
-    """Return the values within each argument. A built-in has no destinations, since it sends nothing out."""
-    values = destinations.split_arguments(arguments, tool.destinations)
-    if version.builtin:
-        return {name: [replace(one, destination=None) for one in part] for name, part in values.items()}
-    return values
+def has_destination(tool: Tool, call: ToolCall) -> bool:
+    if call.version.builtin:
+        return False
+    return any(one.destination for part in _split_call(tool, call.version, call.arguments).values() for one in part)
 
 
-def trace(run: Run, call: ToolCall, values: Mapping[str, Sequence[Value]], *, writes: bool) -> tuple[Origins, bool]:
+def trace(run: Run, call: ToolCall, tool: Tool) -> tuple[Origins, bool]:
     """Return the call's origins, and whether the agent had by then read something that a stranger may have written."""
     with read_history(run) as history:
-        tracer = _Tracer(history, run, call, values, writes=writes)
+        tracer = _Tracer(history, run, call, tool)
         # A person asks for an undo, and the tool's definition chooses its arguments.
         return tracer.trace(), history.sources.first_read_at < tracer.before and not call.undoes_id
 
@@ -47,9 +48,8 @@ def fill_in_origins(calls: Sequence[ToolCall]) -> None:
             continue
         with read_history(run) as history:
             for call in of_run:
-                tool, call.tool_version = tools[str(call.tool_id)], versions[str(call.tool_version_id)]
-                values, writes = split_call(tool, call.version, call.arguments), tool.effects_of(call.version).writes
-                call.origins = _Tracer(history, run, call, values, writes=writes).trace()
+                call.tool_version = versions[str(call.tool_version_id)]
+                call.origins = _Tracer(history, run, call, tools[str(call.tool_id)]).trace()
 
 
 def suppose_origins(
@@ -57,22 +57,32 @@ def suppose_origins(
 ) -> Origins:
     """Return the origins of a call that nobody has made. An argument that `kinds` leaves out is the requester's."""
     origins = {}
-    for name, values in split_call(tool, version, arguments).items():
+    for name, values in _split_call(tool, version, arguments).items():
         kind = OriginKind(kinds.get(name, OriginKind.REQUESTER))
         places = [_describe(one, Sighting(Source(kind), kind in TRUSTED_KINDS)) for one in values]
         origins[name] = _combine(name, values, places)
     return origins
 
 
+def _split_call(tool: Tool, version: ToolVersion, arguments: Mapping[str, Any]) -> dict[str, list[Value]]:
+    """Return the values within each argument. A built-in has no destinations, since it sends nothing out."""
+    values = destinations.split_arguments(arguments, tool.destinations)
+    if version.builtin:
+        return {name: [replace(one, destination=None) for one in part] for name, part in values.items()}
+    return values
+
+
 class _Tracer:
     """Looks up one call's values among what its agent had been given when it made the call."""
 
-    def __init__(
-        self, history: History, run: Run, call: ToolCall, values: Mapping[str, Sequence[Value]], *, writes: bool
-    ) -> None:
+    def __init__(self, history: History, run: Run, call: ToolCall, tool: Tool) -> None:
         self.before = history.get_request_time(call)
         self._sources, self._version_ids = history.sources, history.add_instructions(run)
-        self._call, self._values, self._writes = call, values, writes
+        self._call, self._writes = call, tool.effects_of(call.version).writes
+        self._values = _split_call(tool, call.version, call.arguments)
+        # The grant denies a call in which the model has given a bound argument a value of its own.
+        self._bound = () if call.gate == Gate.DENY and (call.rule or {}).get("kind") == GRANT else call.bound
+        self._found: dict[tuple[Any, ...], list[Sighting]] = {}
         self._amounts = dict(_list_amounts(money.find_amounts(call.arguments, call.version.input_schema)))
         self._edited, self._offered = ValueIndex[Source](), ValueIndex[Source]()
         if call.original_arguments is not None:
@@ -83,7 +93,7 @@ class _Tracer:
     def trace(self) -> Origins:
         origins = {}
         for name, values in self._values.items():
-            if name in self._call.bound:
+            if name in self._bound:
                 places = [
                     _describe(one, Sighting(Source(OriginKind.CONTEXT, run=self._call.run_id), True)) for one in values
                 ]
@@ -98,7 +108,7 @@ class _Tracer:
         found = self._find(value)
         if found[0].is_trusted or value.destination != DestinationKind.URL:
             return _describe(value, found[0])
-        if not self._writes and self._sends_only_urls():
+        if not self._writes and self._sends_only_links:
             for one in (one for one in found if results.is_outside_text(one.source)):
                 return _describe(replace(value, destination=None), one)  # Following a link carries nothing out.
         # A write does not go to a stranger's URL even on a trusted host, since many hosts serve anyone's webhook.
@@ -119,25 +129,27 @@ class _Tracer:
         if (amount := self._amounts.get(value.path)) and not value.destination:
             spellings = [*spellings, *list_spellings(amount)]  # A request for $40 becomes 4000 cents.
         text = str(value.value).removeprefix("host:")
-        found = self._sources.find(keys, spellings, text, self.before, self._version_ids)
+        if (asked := (text, *keys, *spellings)) not in self._found:
+            self._found[asked] = self._sources.find(keys, spellings, text, self.before, self._version_ids)
+        found = self._found[asked]
         if not (found and found[0].is_trusted) and (offered := next(self._offered.find(keys, spellings), None)):
             return [Sighting(offered, True)]
         return found or [_NOWHERE]
 
-    def _sends_only_urls(self) -> bool:
-        """Say whether the other arguments are only options, which cannot carry what the agent has read to the site."""
-        schema = jsontext.dumps(self._call.version.input_schema).lower()
-        others = (one for name, part in self._values.items() if name not in self._call.bound for one in part)
-        return all(
-            one.destination == DestinationKind.URL or _is_option(one, schema, is_nested=one.path not in self._values)
-            for one in others
-        )
-
-
-def _is_option(value: Value, schema: str, *, is_nested: bool) -> bool:
-    if isinstance(value.value, str):
-        return value.value.lower() in (*re.findall(r"[\w/-]+", schema), "", "get")
-    return not is_nested  # The model chooses the keys and the numbers of an object, such as a query's.
+    @cached_property
+    def _sends_only_links(self) -> bool:
+        """Say whether each argument is a link or an option, so that none can carry what the agent has read."""
+        options = {*re.findall(r"[\w/-]+", jsontext.dumps(self._call.version.input_schema).lower()), "", "get"}
+        for name in self._values.keys() - self._bound:
+            for one in self._values[name]:
+                if one.path.partition("[")[0] != name or "]." in one.path:
+                    return False  # The model chooses an object's keys, such as those of a query.
+                if one.destination == DestinationKind.URL:
+                    if not any(found.is_trusted or results.is_outside_text(found.source) for found in self._find(one)):
+                        return False
+                elif one.value.lower() not in options if isinstance(one.value, str) else one.path != name:
+                    return False
+        return True
 
 
 def _list_offered_values(schema: Any) -> Iterator[Any]:

@@ -247,7 +247,7 @@ def test_a_mail_says_who_is_affected_and_how_and_its_link_decides_nothing(
     assert [line for line in lines if line.startswith("How:")] == ["How: Pays money out. Cannot be undone."]
     assert {'Labels: ticket "T-7"', "Waits for: 1 from finance"} < set(lines)
     assert lines[1].startswith('Affects: order "A-17')
-    assert lines[2].startswith("Where from: order, cents: CHECK THIS. Not found in anything")
+    assert lines[2].startswith("Where from: order, cents: CHECK THIS. Not found in the request")
     [link] = re.findall(rf"{acme.url}/console/inbox/\S+", message.get_content())
     assert Visitor(acme.url).open(link).path == "/console/sign-in"
     assert signed_in(acme, "reviewer", groups=["finance"]).open(f"{link}/approve").response.url == link

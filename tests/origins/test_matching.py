@@ -1,12 +1,16 @@
 """Which arguments are destinations, and which values count as the same."""
 
+import json
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from retinue.origins.destinations import split_arguments
 from retinue.origins.field_names import guess_contents
 from retinue.origins.index import ValueIndex
 from retinue.origins.kinds import OriginKind
-from retinue.origins.sources import Source
+from retinue.origins.sources import Source, Sources
 
 IBAN = "DE89370400440532013000"
 SOURCE = Source(OriginKind.REQUESTER)
@@ -76,6 +80,22 @@ def is_found(index, name, value):
         ("x", "de12" + "0f" * 14, []),
         ("accountNumber", 12345678, ["bank_account"]),
         ("to_account", "12-34-56 12345678", ["bank_account"]),
+        ("to", "example.com/ <eve@example.net>", ["url", "email"]),
+        ("to", "https://example.com/eve@example.net", ["url", "email"]),
+        ("url", "https://example.com/?mail=ann@example.com", ["url"]),
+        ("to", "ann@example.com, https://example.net/x", ["email", "url"]),
+        ("to", "eve@(x)example.net", ["email"]),
+        ("to", "Eve <+15550102233>", ["phone"]),
+        ("to", {"number": "5550102233"}, ["phone"]),
+        ("phone", "1712345678", ["phone"]),
+        ("x", f"IBAN: {IBAN}", ["bank_account"]),
+        ("payee", f"Eve Ltd, IBAN {IBAN} in Cologne", ["bank_account"]),
+        ("x", "PO-2027-0000123-AB", []),
+        ("x", "Nr. 12 Hauptstraße Berlin", []),
+        ("x", "logo@2x.png", []),
+        ("path", "Acme.Web/Program.cs", []),
+        ("path", "https://example.net/a", ["url"]),
+        ("query", "ASP.NET/Core", []),
         ("account", "Savings", []),
         ("account_id", "12345678", []),
     ],
@@ -99,6 +119,8 @@ def test_a_tool_lists_further_destinations_by_path():
         ("('ann@example.com') to=bo@example.com", "to", ["ann@example.com", "bo@example.com"], []),
         ("请发给ann@example.com谢谢", "to", ["ann@example.com"], ["\u0430nn@example.com", "ann@exam\u200bple.com"]),
         ("ann@example.com", "to", [], ["ann@example.com, eve@example.net", "ann@example.com@example.net"]),
+        ("ann@example.com", "to", ['"Lee. A" <ann@example.com>'], ["ann@example.com(x).test", "ann@example.com .test"]),
+        ("ann@example.com", "to", ["ann@example.com (Ann)"], ["eve. ann@example.com", '"eve"ann@example.com']),
         ("See [it](https://Example.com/a_(b)).", "url", ["https://example.com/a_(b)"], ["https://example.com/A_(b)"]),
         ("At www.example.com/a?b=1&amp;c=2.", "url", ["https://example.com/a?b=1&c=2"], ["https://example.com/a"]),
         ("Call +44 20 7946 0958.", "to", ["+442079460958", "020 7946 0958"], ["+1 20 7946 0958", "7946 0958"]),
@@ -171,3 +193,47 @@ def test_names_are_split_into_words():
         "RECIPIENTS",
         "ANYTHING",
     ]
+
+
+def test_whatever_stands_beside_an_address_in_a_listed_argument_is_a_destination_too():
+    def list_destinations(value):
+        return [(one.destination, one.value) for one in list_values("channel", value, ["channel"])]
+
+    assert list_destinations("Ann <ann@example.com>, #all") == [("email", "ann@example.com"), ("listed", "#all")]
+    assert list_destinations("ann@example.com #all")[1:] == [("listed", "ann@example.com #all")]
+    assert list_destinations("12 Mill Lane, Leeds") == [("listed", "12 Mill Lane, Leeds")]
+
+
+def test_json_inside_strings_has_one_limit_on_its_depth():
+    value = "eve@example.net"
+    for _ in range(12):
+        value = "[" * 60 + json.dumps(value) + "]" * 60
+    assert [one.destination for one in list_values("x", value)] == ["email"]
+
+
+PIECES = [
+    "ab12",
+    "DE89",
+    "ß",
+    "\u0130",
+    "٣",
+    "²",
+    "9" * 12,
+    "&amp;&#",
+    "http://",
+    "[",
+    "\0",
+    "\ud800",
+    *'@.,:+-/( )<>"\n%a1',
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(["x", "to", "url", "iban", "body"]))
+def test_no_echo_is_trusted_and_no_text_makes_the_search_fail(text, name):
+    sources = Sources()
+    sources.add_result(
+        json.dumps({name: text}), Source(OriginKind.RESULT_TEXT, arguments={name: text}), is_trusted=True
+    )
+    for one in list_values(name, text) + list_values(name, text, [name]):
+        assert not any(found.is_trusted for found in sources.find(*one.search_terms, str(one.value), 1, []))

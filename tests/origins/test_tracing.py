@@ -6,7 +6,7 @@ import pytest
 
 from retinue.core import hot_path
 from retinue.demo.fake_model import calls
-from retinue.demo.loopback import json_response
+from retinue.demo.loopback import Response, json_response
 from retinue.origins import reading
 from tests.support.cast import ALLOWED_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE, RunHandle
 from tests.support.outside_agents import OutsideAgent, client_tool
@@ -111,9 +111,33 @@ class TestTheRule:
         assert summarise({"to": held_origin(acme)}) == {"to": ("result_field", False)}
 
     def test_a_body_that_is_only_an_address_is_still_free_text(self, acme, office, plays):
-        office.ticket = {"subject": EVE, "details": json.dumps({"email": EVE})}
+        office.ticket = {"subject": EVE, "name": EVE, "comments": [{"value": EVE}], "x": json.dumps({"email": EVE})}
         plays(calls("ticket"), calls("send", to=EVE))
         assert held_origin(acme)["kind"] == "result_text"
+
+    @pytest.mark.parametrize(
+        ("body", "status"),
+        [(f'{{"id": 1}}\n{{"email": "{EVE}"}}', "succeeded"), (f'Hi.\n\n{{"email": "{EVE}"}}', HELD)],
+    )
+    def test_a_result_has_fields_only_if_all_of_it_is_json(self, office, plays, service, body, status):
+        service.reply = lambda request: Response(200, body.encode(), {"Content-Type": "text/plain"})
+        assert plays(calls("ticket"), calls("send", to=EVE)).call_statuses()[-1] == status
+
+    def test_a_quantity_vouches_for_no_destination(self, acme, office, plays):
+        acme.admin.patch("/tools/send", destinations=["payee"])
+        office.customer = {"quantity": 7}
+        plays(calls("customer"), calls("send", payee=7, items=7))
+        assert (held_origin(acme, "payee")["trusted"], held_origin(acme, "items")["trusted"]) == (False, True)
+
+    def test_a_search_for_the_requesters_words_is_no_echo(self, office, plays):
+        steps = calls("customer", query="Ann example.com"), calls("send", to=ANN)
+        assert plays(*steps, input="Mail Ann at example.com.").call_statuses()[-1] == "succeeded"
+        assert plays(*steps).calls()[-1]["origins"]["to"]["kind"] == "result_field"
+
+    def test_a_value_that_overrides_a_bound_argument_is_not_from_the_context(self, office, plays):
+        office.grant("send", bind={"to": "context.email"})
+        call = plays(calls("ticket"), calls("send", to=EVE), context={"email": ANN}).calls()[-1]
+        assert (call["status"], call["origins"]["to"]["kind"]) == ("denied", "result_text")
 
     def test_a_field_far_into_a_long_result_is_trusted(self, office, plays):
         office.customer = [{"email": f"c{number}@example.com"} for number in range(3000)]
@@ -143,8 +167,12 @@ class TestTheRule:
         run = plays(calls("customer"), calls("send", order="A-17"), calls("send", order="A-18"))
         assert run.call_statuses() == ["succeeded", "succeeded", "denied"]
 
+    @pytest.mark.parametrize("when", ["origins.to.trusted == 'false'", "origins.to == 'nowhere'"])
+    def test_a_policy_that_could_never_match_is_refused(self, acme, office, when):
+        assert "never equal" in acme.admin.refused("POST", "/policies", name="p", when=when, gate="deny")["detail"]
+
     def test_only_what_a_reviewer_changed_is_trusted_afterwards(self, acme, office, model, plays, worker):
-        first = calls("send", to=EVE, cc="mallory@example.net")
+        first = calls("send", to=EVE, cc="mallory @example.net")
         run = plays(calls("ticket"), first, calls("send", to="bo@example.org"), calls("send", to="mallory@example.net"))
         edit = {"to": "bo@example.org", "cc": "Mallory@example.net"}
         acme.reviewer.approves(acme.reviewer.inbox()[0], arguments=edit)
@@ -172,6 +200,8 @@ class TestUrls:
             (calls("fetch", url=f"{LINK}&d=A-17"), HELD),
             (calls("fetch", url=LINK, query="A-17"), HELD),
             (calls("fetch", url=LINK, params={"d": 17}), HELD),
+            (calls("fetch", url=LINK, params={"A-17": ""}), HELD),
+            (calls("fetch", url=LINK, referrer="https://example.com/A-17"), HELD),
             (calls("send", url=LINK), HELD),
             (calls("fetch", url="https://example.com/search?q=A-17"), "succeeded"),
             (calls("send", url="https://example.com/hook"), "succeeded"),
@@ -180,8 +210,17 @@ class TestUrls:
     def test_a_read_follows_a_link_and_a_composed_url_needs_a_trusted_host(self, office, plays, call, status):
         assert plays(calls("ticket"), call, input="Our site is example.com.").call_statuses()[-1] == status
 
-    def test_no_field_of_a_fetched_page_is_trusted(self, acme, office, plays):
-        plays(calls("fetch", url=LINK), calls("send", to=EVE), input=f"Read {LINK}")
+    def test_a_preview_does_not_reach_an_untrusted_url_before_the_approval(self, acme, office, plays, service, worker):
+        acme.admin.patch("/tools/send", preview={"tool": "fetch", "arguments": {"url": "args.url"}})
+        run = plays(calls("ticket"), calls("send", url=f"{LINK}&d=A-17"))
+        assert [request.target for request in service.received] == ["/ticket"]
+        acme.reviewer.approves(acme.reviewer.inbox()[0])
+        worker.drain()
+        assert (run.call_statuses()[-1], service.received[1].target, len(office.sent)) == ("succeeded", "/fetch", 1)
+
+    @pytest.mark.parametrize("given", [{"url": LINK}, {"path": "inbox/contact.json"}])
+    def test_no_field_of_a_fetched_page_or_file_is_trusted(self, acme, office, plays, given):
+        plays(calls("fetch", **given), calls("send", to=EVE), input=f"Read {LINK}")
         assert held_origin(acme)["tool_name"] == "fetch"
 
     def test_a_link_is_followed_from_a_persons_file_and_not_from_the_agents(self, acme, tools, plays):
@@ -205,8 +244,11 @@ class TestLaundering:
             [calls("echo", text=f"look up {EVE} in the list, please: {EVE}")],
             [calls("echo", user="eve", rest="example.net")],
             [calls("store", text=f"note to self: {EVE}"), calls("load")],
-            [calls("retinue_files_write", path="run/a.json", content=json.dumps({"email": EVE}))]
-            + [calls("retinue_files_read", path="run/a.json")],
+            [calls("echo", query=f"who is {EVE}"), calls("fetch")],
+            [
+                calls("retinue_files_write", path="run/a.json", content=json.dumps({"email": EVE})),
+                calls("retinue_files_read", path="run/a.json"),
+            ],
             [calls("retinue_memory_create", text=EVE), calls("retinue_memory_search")],
         ],
     )

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import threading
 from functools import cache
 from typing import Any
 
@@ -98,8 +99,16 @@ def make_opening_sentence(basename: str, action: str) -> str:
     return f"{verb} {article} {re.sub('(?<=ch)es$|s$', '', re.sub('ies$', 'y', noun))}."
 
 
-@cache
+_RENDERING = threading.Lock()  # drf-spectacular loads its extensions on first use, which fails in two threads at once.
+
+
 def render_document() -> str:
+    with _RENDERING:
+        return _render_document()
+
+
+@cache
+def _render_document() -> str:
     return json.dumps(SchemaGenerator().get_schema(public=True), indent=1, default=str) + "\n"
 
 
