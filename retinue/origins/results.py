@@ -68,7 +68,7 @@ def is_outside_text(source: Source) -> bool:
 def _add_successful_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
     values = destinations.list_values(call.unbound_arguments)
     urls = [one.value for one in values if one.destination == DestinationKind.URL]
-    paths = (value for holds, value in list_fields(call.arguments) if holds == Holds.PATH)
+    paths = (value for holds, value in list_fields(call.arguments) if holds == Holds.PATH and not call.writes)
     is_given_a_file = bool(call.sent_files) or any(_FILE_EXTENSION.search(str(path)) for path in paths)
     is_agents_own_report = (call.claimed_by or "").startswith("agt_")
     # A tool that is given a site or a file to read returns what somebody else wrote there.

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 INPUT = "input"  # Names a run's request in a link, as an id names a call or a message.
 
-_NOWHERE = "Not found in the request, the instructions or any result"
+_NOWHERE = "Not found in the request or in any result"
 _TOO_COMMON = "Too common a value to trace"
 _MAX_PARTS = 50
 _INDEX = re.compile(r"\[([0-9]{1,9})\]")

@@ -14,7 +14,7 @@ from tests.support.fakes import uses
 from tests.support.slack import Slack
 
 PLANTED = "From free text in the result of read_ticket"
-NOWHERE = "Not found in the request, the instructions or any result"
+NOWHERE = "Not found in the request or in any result"
 
 
 @pytest.fixture

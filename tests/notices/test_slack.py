@@ -58,7 +58,7 @@ def test_a_reviewer_links_in_the_console_approves_in_slack_and_sees_the_result(a
         "Summary": "Refund $40.00 on order A-17",
         "At stake": "Cannot be undone. Pays money out. High risk.",
         "What will be sent": 'issue_refund\norder: "A-17"\namount: $40.00',
-        "Where the values came from": "1. order, cents: CHECK THIS. Not found in the request, the instructions or any result",
+        "Where the values came from": "1. order, cents: CHECK THIS. Not found in the request or in any result",
         "For": 'customer: "C-1042"',
         "Labels": 'ticket: "T-7"',
         "Agent": "support",
