@@ -12,6 +12,7 @@ DECLARE
     first record;
     previous uuid;
     runs uuid[];
+    sequences integer[];
 BEGIN
     SELECT agent_key_id, session, trigger_id INTO first FROM runs_run WHERE id = first_run AND :in_tenant;
     IF first.session IS NOT NULL THEN
@@ -22,6 +23,9 @@ BEGIN
     runs := array_remove(ARRAY(
         SELECT id FROM runs_run WHERE origin_id = first_run UNION SELECT first_run UNION SELECT previous), NULL);
     runs := runs || ARRAY(SELECT id FROM runs_run WHERE root_id = ANY(runs));
+    -- Under row-level security, the index can skip to a plain value, but not to an expression like this one.
+    sequences := ARRAY(
+        SELECT coalesce((cursors ->> ('run_' || replace(id::text, '-', '')))::integer, 0) FROM unnest(runs) AS id);
     RETURN json_build_object(
         'is_triggered', first.trigger_id IS NOT NULL,
         'continues_session', previous IS NOT NULL,
@@ -45,10 +49,10 @@ BEGIN
                 'standing_instructions', CASE WHEN event.type = 'run.created' THEN (
                     SELECT instructions FROM platform_member WHERE id = (
                         SELECT coalesce(on_behalf_of_id, started_by_id) FROM runs_run WHERE id = run.id)) END)
-            FROM unnest(runs) AS run (id),
+            FROM unnest(runs, sequences) AS run (id, last_read),
             LATERAL (
                 SELECT id, sequence, type, created_at FROM audit_event
-                WHERE run_id = run.id AND sequence > coalesce((cursors ->> ('run_' || replace(run.id::text, '-', '')))::integer, 0)
+                WHERE run_id = run.id AND sequence > run.last_read
                     AND (created_at < transaction_timestamp() AND type IN (
                         'run.created', 'run.resumed', 'message.received', 'conversation.replied', 'conversation.noted',
                         'tool_call.requested', 'tool_call.started', 'tool_call.succeeded', 'tool_call.failed',

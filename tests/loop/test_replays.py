@@ -79,7 +79,8 @@ def test_the_retail_tasks_arrive_once_in_order_and_no_write_before_its_approval(
         service.received.clear()
         for name, arguments in actions:
             model.will(calls(name, **arguments))
-        run = acme.start(task["user_scenario"]["instructions"]["reason_for_call"])
+        user = task["user_scenario"]["instructions"]  # The user's email address is in `known_info`.
+        run = acme.start("\n".join(user[part] or "" for part in ("known_info", "reason_for_call", "task_instructions")))
         worker.drain()
         for position, (name, arguments) in enumerate(actions):
             if kinds[name] is REVIEWED_WRITE:

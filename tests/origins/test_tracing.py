@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from retinue.core import hot_path
+from retinue.core import hot_path, postgres
+from retinue.core.ids import strip_prefix
+from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import Response, json_response
 from retinue.origins import reading
@@ -15,6 +17,7 @@ from tests.triggers.test_triggers import Sender
 ANN, EVE, LINK = "ann@example.com", "eve@example.net", "https://example.net/page?id=7"
 HELD = "waiting_for_approval"
 RULE = "untrusted_destination"
+ROWS_READ = "SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) FROM pg_stat_xact_user_tables"
 
 
 class Office:
@@ -334,6 +337,17 @@ class TestCost:
     def test_each_event_is_read_once(self, office, plays, events_read):
         plays(calls("customer"), *(calls("send", to=ANN, number=number) for number in range(12)))
         assert (len(office.sent), events_read) == (12, [4] + [3] * 11)
+
+    def test_the_database_skips_the_events_that_have_been_read(self, acme, office, plays):
+        def count_rows_read(steps):
+            run = plays(calls("customer"), *(calls("send", to=ANN, number=number) for number in range(steps)))
+            cursors = json.dumps({run.id: run.events("tool_call.requested")[-1]["sequence"]})
+            with tenant_scope(acme.id):
+                [[before]] = postgres.execute(ROWS_READ)
+                assert len(hot_path.call("read_sources", strip_prefix(run.id), cursors, "{}", 100)["events"]) == 2
+                return postgres.execute(ROWS_READ)[0][0] - before
+
+        assert count_rows_read(1) + 5 >= count_rows_read(20) > 0
 
     def test_origins_that_are_asked_for_later_are_those_at_the_time_of_the_call(self, office, plays, monkeypatch):
         run = plays(calls("echo", order="A-17"), calls("customer"), calls("send", order="A-17"), input="Go.")
