@@ -160,22 +160,38 @@ def add_edit(index: ValueIndex[Source], call: ToolCall, source: Source) -> None:
             index.add_field(one.value, source, Holds.URL)
 
 
-_cached: OrderedDict[str, History] = OrderedDict()
-_cache_lock = threading.Lock()
+class _Cache:
+    """The histories that were used last. A thread takes a history out while using it, and so needs no lock on it."""
+
+    def __init__(self) -> None:
+        self._histories: OrderedDict[str, History] = OrderedDict()
+        self._size, self._lock = 0, threading.RLock()
+
+    def take(self, key: str) -> History | None:
+        with self._lock:
+            if history := self._histories.pop(key, None):
+                self._size -= history.sources.size
+            return history
+
+    def put(self, key: str, history: History) -> None:
+        with self._lock:
+            self.take(key)  # Another thread may have built the same history meanwhile.
+            while self._histories and self._size + history.sources.size > MAX_CACHED_BYTES:
+                self.take(next(iter(self._histories)))
+            self._histories[key] = history
+            self._size += history.sources.size
+
+
+_cache = _Cache()
 
 
 @contextmanager
 def read_history(run: Run) -> Iterator[History]:
-    """Give the run's history, up to date. A thread takes it out of the cache meanwhile, and so needs no lock on it."""
+    """Give the run's history, up to date. After an error, the history is built again."""
     run = run.undoes or run
     first = run.root or run
     key = first.origin_id or first.id
-    with _cache_lock:
-        history = _cached.pop(key, None) or History(key)
+    history = _cache.take(key) or History(key)
     history.catch_up(run)
     yield history
-    with _cache_lock:
-        _cached[key] = history
-        size = sum(one.sources.size for one in _cached.values())
-        while size > MAX_CACHED_BYTES and len(_cached) > 1:
-            size -= _cached.popitem(last=False)[1].sources.size
+    _cache.put(key, history)

@@ -338,6 +338,13 @@ class TestCost:
         plays(calls("customer"), *(calls("send", to=ANN, number=number) for number in range(12)))
         assert (len(office.sent), events_read) == (12, [4] + [3] * 11)
 
+    def test_a_history_that_the_cache_has_dropped_is_read_again(self, office, plays, events_read, monkeypatch):
+        monkeypatch.setattr(reading, "MAX_CACHED_BYTES", 1)
+        first, second = (plays(calls("customer"), calls("send", to=ANN)) for _ in range(2))
+        events_read.clear()
+        assert [run.calls()[0]["origins"] for run in (second, first)] == [{}, {}]
+        assert events_read == [3, 7]
+
     def test_the_database_skips_the_events_that_have_been_read(self, acme, office, plays):
         def count_rows_read(steps):
             run = plays(calls("customer"), *(calls("send", to=ANN, number=number) for number in range(steps)))
