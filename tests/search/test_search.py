@@ -270,4 +270,4 @@ def test_a_long_text_in_a_result_is_found_by_its_identifiers_alone(acme, plays, 
     )
     [call] = plays(calls("look")).calls()
     found = [acme.auditor.list("/tool-calls", q=query) for query in ("teapot", "RMA-5512", "boilerplate")]
-    assert found == [[call], [call], []]
+    assert [[one["id"] for one in page] for page in found] == [[call["id"]], [call["id"]], []]

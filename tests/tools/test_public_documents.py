@@ -73,7 +73,7 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     acme.agent()
     acme.workspace("shared", {"agent": "support"})
     acme.admin.put_file("shared/pet.png", b"\x89PNG")
-    acme.admin.post("/agents/support/grants", source="api")
+    acme.admin.post("/agents/support/grants", source="api", any_destination=True)  # The addresses are made up.
     acme.start()
     worker.drain()
     offered = model.requests[0]["tools"][: -len(OWN_TOOLS)]  # The stand-in would have refused a bad name or schema.
