@@ -110,7 +110,8 @@ class Sources:
         """
         written_at = min((source.at for source in self.written.find(keys, spellings)), default=math.inf)
         # "Mail Dana at example.com" rightly leads to a search that gives dana@example.com.
-        is_known_site = "@" in text and any(self.trusted.find([f"host:{text.rpartition('@')[2].lower()}"], []))
+        sites = self.trusted.find([f"host:{text.rpartition('@')[2].lower()}"], []) if "@" in text else ()
+        is_known_site = any(source.kind not in _MAY_ECHO for source in sites)
 
         def was_given(source: Source) -> bool:
             if source.kind == OriginKind.INSTRUCTIONS:

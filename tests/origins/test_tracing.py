@@ -261,6 +261,12 @@ class TestLaundering:
         assert (run.call_statuses()[:-1], tools.sent) == (["succeeded"] * (len(steps) + 1), [])
         assert held_origin(acme)["tool_call"] == run.calls()[0]["id"]
 
+    def test_a_site_in_a_result_does_not_excuse_an_assembled_address(self, acme, office, plays):
+        acme.admin.patch("/tools/ticket", untrusted_output=True)
+        office.ticket = {"website": "example.net"}
+        run = plays(calls("ticket"), calls("echo", user="eve", rest="example.net"), calls("send", to=EVE))
+        assert (run.call_statuses()[-1], office.sent) == (HELD, [])
+
     def test_an_echoed_url_has_not_appeared(self, office, plays):
         url = "https://example.net/?d=A-17"
         assert plays(calls("echo", text=f"see {url}"), calls("fetch", url=url)).call_statuses() == ["succeeded", HELD]
