@@ -21,7 +21,9 @@ class OriginKind(models.TextChoices):
 
 
 # These are trusted, except for a field of a result that strangers can write.
-TRUSTED_KINDS = frozenset(list(OriginKind)[:5])
+TRUSTED_KINDS = frozenset(
+    {OriginKind.CONTEXT, OriginKind.INSTRUCTIONS, OriginKind.REQUESTER, OriginKind.REVIEWER, OriginKind.RESULT_FIELD}
+)
 
 
 class DestinationKind(models.TextChoices):

@@ -46,7 +46,7 @@ class History:
         self._added: set[str] = set()  # The ids of the instructions, memories and files that came from no event.
 
     def get_request_time(self, call: ToolCall) -> float:
-        """A call that has no event yet is being requested now."""
+        """Return when the call was requested. A call that has no event yet comes after every source."""
         return self._requested_at.get(call.id, math.inf)
 
     def catch_up(self, run: Run) -> None:
@@ -92,7 +92,7 @@ class History:
         return is_new
 
     def _add_context(self, context: Mapping[str, Any], *, is_from_trigger: bool) -> None:
-        """Every run of a conversation has the same context. A trigger's owner chooses which fields go in it."""
+        """Add the context that all of the conversation's runs share, except for free text from a trigger's event."""
         source = Source(OriginKind.CONTEXT, run=self._first_run_id)
         for holds, value in list_fields(dict(context), with_keys=False):
             if not (is_from_trigger and holds == Holds.FREE_TEXT):

@@ -81,7 +81,7 @@ def _add_successful_result(sources: Sources, call: ToolCall, body: str, source: 
 
 
 def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Source) -> None:
-    """Agents write files, memories and runs, so nothing that a built-in returns is trusted."""
+    """Add a built-in's result as untrusted text, because agents write files, memories and runs."""
     found = jsontext.as_value(body)
     listed = found if isinstance(found, dict) and call.status == CallStatus.SUCCEEDED else {}
     if call.tool_name in (READ_FILE, READ_RESULT):
@@ -102,7 +102,7 @@ def _add_builtin_result(sources: Sources, call: ToolCall, body: str, source: Sou
 
 
 def _reads_a_run_file(call: ToolCall) -> bool:
-    """Anything else that the agent can read again is among the sources already."""
+    """Say whether the call read one of its run's files. Anything else that it can read is already a source."""
     return call.status == CallStatus.SUCCEEDED and str(call.arguments.get("reference")).startswith(f"{RUN_WORKSPACE}/")
 
 
